@@ -28,6 +28,8 @@ struct algorithm algorithm_named(const char *name, enum kind kind)
         algorithm.name[i] = (char)toupper((unsigned char)name[i]);
     memcpy(algorithm.fetched_as, algorithm.name, NAME_SIZE);
     memcpy(algorithm.primitive, algorithm.name, NAME_SIZE);
+    if (strcmp(algorithm.name, "CHACHA20") == 0)
+        algorithm.chaining = CHAIN_CHACHA20;
     for (size_t i = 0; i < sizeof modes / sizeof modes[0]; i++) {
         char *mode = strstr(algorithm.primitive, modes[i].text);
 
@@ -40,19 +42,11 @@ struct algorithm algorithm_named(const char *name, enum kind kind)
     return algorithm;
 }
 
-bool takes_one_update(const struct algorithm *algorithm)
-{
-    const enum chaining chaining = algorithm->chaining;
-
-    return algorithm->kind == KIND_KDF || chaining == CHAIN_CTS || chaining == CHAIN_WRAP ||
-           chaining == CHAIN_CCM || chaining == CHAIN_SIV || chaining == CHAIN_GCM_SIV;
-}
-
 struct job job_make(const struct algorithm *algorithm, bool decrypt, size_t bytes)
 {
     const bool is_message = algorithm->chaining == CHAIN_XTS || algorithm->is_aead ||
-                            algorithm->kind == KIND_MAC || takes_one_update(algorithm) ||
-                            bytes <= MAX_PACKET_BYTES;
+                            algorithm->chaining == CHAIN_CHACHA20 || algorithm->kind == KIND_MAC ||
+                            takes_one_update(algorithm) || bytes <= MAX_PACKET_BYTES;
 
     return (struct job){
         .algorithm = *algorithm,

@@ -36,6 +36,7 @@ enum chaining {
     CHAIN_SIV,
     CHAIN_GCM_SIV,
     CHAIN_POLY1305,
+    CHAIN_CHACHA20,
     CHAIN_OTHER,
 };
 
@@ -65,9 +66,18 @@ struct job {
 struct algorithm algorithm_named(const char *name, enum kind kind);
 
 /* Whether a message must come in one update. */
-bool takes_one_update(const struct algorithm *algorithm);
+static inline bool takes_one_update(const struct algorithm *algorithm)
+{
+    const enum chaining chaining = algorithm->chaining;
 
-/* Anything up to 2,048 bytes gets a new IV for each call, and so does all that is no stream. */
+    return algorithm->kind == KIND_KDF || chaining == CHAIN_CTS || chaining == CHAIN_WRAP ||
+           chaining == CHAIN_CCM || chaining == CHAIN_SIV || chaining == CHAIN_GCM_SIV;
+}
+
+/*
+ * Anything up to 2,048 bytes gets a new IV for each call, and so does all that is no stream. So
+ * does ChaCha20, which intel-ipsec-mb cannot resume.
+ */
 struct job job_make(const struct algorithm *algorithm, bool decrypt, size_t bytes);
 
 /* Gives each call a new key, and with it a new IV. */

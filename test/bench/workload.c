@@ -37,6 +37,7 @@ static void plan_calls(struct workload *workload)
 {
     const struct job *job = &workload->job;
     static const uint8_t first_count[] = {0, 0, 0, 1};
+    static const uint8_t first_chacha_count[] = {1, 0, 0, 0}; /* all that intel-ipsec-mb takes */
 
     fill_bytes(workload->keys[0], MAX_KEY_SIZE, 1);
     fill_bytes(workload->keys[1], MAX_KEY_SIZE, 2);
@@ -45,6 +46,8 @@ static void plan_calls(struct workload *workload)
         if (job->algorithm.chaining == CHAIN_CTR)
             memcpy(workload->ivs[i] + job->algorithm.iv_bytes - sizeof first_count, first_count,
                    sizeof first_count);
+        if (job->algorithm.chaining == CHAIN_CHACHA20)
+            memcpy(workload->ivs[i], first_chacha_count, sizeof first_chacha_count);
     }
     for (size_t i = 0; i < CALL_CYCLE; i++)
         workload->calls[i] = (struct call){

@@ -6,9 +6,12 @@
 #include "libraries/symbols.h"
 
 enum {
+    GCRYCTL_RESET = 4,
+    GCRYCTL_FINALIZE = 5,
     GCRYCTL_DISABLE_SECMEM = 37,
     GCRYCTL_INITIALIZATION_FINISHED = 38,
     GCRYCTL_DISABLE_HWF = 63,
+    GCRYCTL_SET_CCM_LENGTHS = 69,
     DES_KEY_BYTES = 8,
 };
 
@@ -21,6 +24,7 @@ static struct {
     int (*cipher_map_name)(const char *name);
     unsigned (*cipher_open)(void **handle, int algorithm, int mode, unsigned flags);
     void (*cipher_close)(void *handle);
+    unsigned (*cipher_ctl)(void *handle, int command, void *argument, size_t size);
     unsigned (*setkey)(void *handle, const void *key, size_t size);
     unsigned (*setiv)(void *handle, const void *iv, size_t size);
     unsigned (*setctr)(void *handle, const void *counter, size_t size);
@@ -45,6 +49,7 @@ static const struct symbol symbols[] = {
     {"gcry_cipher_map_name", (void *)&gcry.cipher_map_name},
     {"gcry_cipher_open", (void *)&gcry.cipher_open},
     {"gcry_cipher_close", (void *)&gcry.cipher_close},
+    {"gcry_cipher_ctl", (void *)&gcry.cipher_ctl},
     {"gcry_cipher_setkey", (void *)&gcry.setkey},
     {"gcry_cipher_setiv", (void *)&gcry.setiv},
     {"gcry_cipher_setctr", (void *)&gcry.setctr},
@@ -122,9 +127,16 @@ static bool load(const struct library_setup *setup, char text[TEXT_SIZE])
 static void spell_name(char name[NAME_SIZE], const char *ours)
 {
     static const char *const others[][2] = {
-        {"BF", "BLOWFISH"},         {"DES-EDE", "3DES"},    {"DES-EDE3", "3DES"},
-        {"TWOFISH-256", "TWOFISH"}, {"SHA2-256", "SHA256"}, {"SHA2-384", "SHA384"},
+        {"BF", "BLOWFISH"},
+        {"DES-EDE", "3DES"},
+        {"DES-EDE3", "3DES"},
+        {"TWOFISH-256", "TWOFISH"},
+        {"SHA2-256", "SHA256"},
+        {"SHA2-384", "SHA384"},
         {"SHA2-512", "SHA512"},
+        {"SHA2-224", "SHA224"},
+        {"SHA2-512/224", "SHA512_224"},
+        {"SHA2-512/256", "SHA512_256"},
     };
 
     for (size_t i = 0; i < sizeof others / sizeof others[0]; i++)
@@ -139,8 +151,10 @@ static void spell_name(char name[NAME_SIZE], const char *ours)
 static bool open_handle(struct session *session, const struct algorithm *algorithm)
 {
     static const int mode_numbers[CHAIN_OTHER + 1] = {
-        [CHAIN_ECB] = 1, [CHAIN_CFB] = 2, [CHAIN_CBC] = 3,   [CHAIN_OFB] = 5,
-        [CHAIN_CTR] = 6, [CHAIN_GCM] = 9, [CHAIN_CFB8] = 12, [CHAIN_XTS] = 13,
+        [CHAIN_ECB] = 1,      [CHAIN_CFB] = 2,      [CHAIN_CBC] = 3,       [CHAIN_OFB] = 5,
+        [CHAIN_CTR] = 6,      [CHAIN_GCM] = 9,      [CHAIN_CFB8] = 12,     [CHAIN_XTS] = 13,
+        [CHAIN_CHACHA20] = 4, [CHAIN_CCM] = 8,      [CHAIN_POLY1305] = 10, [CHAIN_OCB] = 11,
+        [CHAIN_SIV] = 15,     [CHAIN_GCM_SIV] = 16,
     };
     char name[NAME_SIZE];
 
@@ -152,7 +166,8 @@ static bool open_handle(struct session *session, const struct algorithm *algorit
         return number != 0 && gcry.md_open(&session->digest, number, 0) == 0;
     }
     session->is_two_key_des = strcmp(algorithm->primitive, "DES-EDE") == 0;
-    return mode_numbers[algorithm->chaining] != 0 &&
+    /* Its XTS is IEEE's, and SM4's in OpenSSL is another. */
+    return mode_numbers[algorithm->chaining] != 0 && strcmp(algorithm->name, "SM4-XTS") != 0 &&
            gcry.cipher_open(&session->cipher, gcry.cipher_map_name(name),
                             mode_numbers[algorithm->chaining], 0) == 0;
 }
@@ -192,22 +207,36 @@ static bool set_key(const struct session *session, const uint8_t *key)
     return gcry.setkey(session->cipher, three_keys, sizeof three_keys) == 0;
 }
 
+static bool start_message(void *handle, const struct job *job, const uint8_t *iv)
+{
+    const enum chaining chaining = job->algorithm.chaining;
+    uint64_t lengths[] = {job->bytes, 0, AEAD_TAG_SIZE};
+
+    if ((chaining == CHAIN_SIV || chaining == CHAIN_GCM_SIV) &&
+        gcry.cipher_ctl(handle, GCRYCTL_RESET, NULL, 0) != 0)
+        return false;
+    if (iv != NULL && (chaining == CHAIN_CTR ? gcry.setctr : gcry.setiv)(
+                          handle, iv, job->algorithm.iv_bytes) != 0)
+        return false;
+    if (chaining == CHAIN_CCM)
+        return gcry.cipher_ctl(handle, GCRYCTL_SET_CCM_LENGTHS, lengths, sizeof lengths) == 0;
+    return chaining != CHAIN_OCB || gcry.cipher_ctl(handle, GCRYCTL_FINALIZE, NULL, 0) == 0;
+}
+
 static bool run_cipher(const struct session *session, const struct call *call)
 {
     const struct job *job = session->job;
-    const enum chaining chaining = job->algorithm.chaining;
+    const bool is_aead = job->algorithm.is_aead;
     void *handle = session->cipher;
 
-    if (call->key != NULL && !set_key(session, call->key))
-        return false;
-    if (call->iv != NULL && (chaining == CHAIN_CTR ? gcry.setctr : gcry.setiv)(
-                                handle, call->iv, job->algorithm.iv_bytes) != 0)
+    if ((call->key != NULL && !set_key(session, call->key)) ||
+        !start_message(handle, job, call->iv))
         return false;
     if (job->decrypt)
         return gcry.decrypt(handle, call->data, job->bytes, NULL, 0) == 0 &&
-               (chaining != CHAIN_GCM || gcry.checktag(handle, call->tag, AEAD_TAG_SIZE) == 0);
+               (!is_aead || gcry.checktag(handle, call->tag, AEAD_TAG_SIZE) == 0);
     return gcry.encrypt(handle, call->data, job->bytes, NULL, 0) == 0 &&
-           (chaining != CHAIN_GCM || gcry.gettag(handle, call->tag, AEAD_TAG_SIZE) == 0);
+           (!is_aead || gcry.gettag(handle, call->tag, AEAD_TAG_SIZE) == 0);
 }
 
 static bool run(void *opaque, const struct call *call)

@@ -19,6 +19,7 @@ enum {
     MAX_KASUMI_BYTES = 2500,
     AES_SCHEDULE_BYTES = 15 * IMB_AES_BLOCK_SIZE,
     DES_KEY_BYTES = 8,
+    CHACHA_NONCE_BYTES = 12,
 };
 
 struct session {
@@ -125,7 +126,8 @@ static bool run_gcm(struct session *session, const struct call *call)
 static bool submit(struct session *session, const struct call *call)
 {
     IMB_JOB *request = &session->request;
-    IMB_MGR *queue = request->hash_alg == IMB_AUTH_SHA_256 ? sse_manager : manager;
+    const IMB_HASH_ALG hash = request->hash_alg;
+    IMB_MGR *queue = hash == IMB_AUTH_SHA_1 || hash == IMB_AUTH_SHA_256 ? sse_manager : manager;
 
     request->src = call->data;
     request->dst = call->data;
@@ -184,6 +186,42 @@ static bool run_aes(struct session *session, const struct call *call)
     return submit_in_stream(session, call);
 }
 
+/* A job writes the tag that it finds, and leaves the comparison to its caller. */
+static bool submit_aead(struct session *session, const struct call *call,
+                        bool (*run)(struct session *session, const struct call *call))
+{
+    uint8_t tag[AEAD_TAG_SIZE];
+    struct call opening = *call;
+
+    if (!session->job->decrypt)
+        return run(session, call);
+    opening.tag = tag;
+    return run(session, &opening) && memcmp(tag, call->tag, sizeof tag) == 0;
+}
+
+static bool run_ccm(struct session *session, const struct call *call)
+{
+    session->request.chain_order =
+        session->job->decrypt ? IMB_ORDER_CIPHER_HASH : IMB_ORDER_HASH_CIPHER;
+    return submit_aead(session, call, run_aes);
+}
+
+static bool run_chacha20(struct session *session, const struct call *call)
+{
+    IMB_JOB *request = &session->request;
+
+    if (call->key != NULL)
+        request->enc_keys = request->dec_keys = call->key;
+    request->iv_len_in_bytes = CHACHA_NONCE_BYTES;
+    request->iv = call->iv + session->job->algorithm.iv_bytes - CHACHA_NONCE_BYTES;
+    return submit(session, call);
+}
+
+static bool run_chacha20_poly1305(struct session *session, const struct call *call)
+{
+    return submit_aead(session, call, run_chacha20);
+}
+
 static bool run_des(struct session *session, const struct call *call)
 {
     const size_t keys = session->job->algorithm.key_bytes / DES_KEY_BYTES;
@@ -227,6 +265,20 @@ static bool run_sha256(struct session *session, const struct call *call)
     return true;
 }
 
+static bool run_sha1(struct session *session, const struct call *call)
+{
+    if ((sse_manager->features & IMB_FEATURE_SHANI) != 0 && session->job->bytes <= MAX_JOB_BYTES)
+        return submit(session, call);
+    IMB_SHA1(manager, call->data, session->job->bytes, call->tag);
+    return true;
+}
+
+static bool run_sha384(struct session *session, const struct call *call)
+{
+    IMB_SHA384(manager, call->data, session->job->bytes, call->tag);
+    return true;
+}
+
 static bool run_sha512(struct session *session, const struct call *call)
 {
     IMB_SHA512(manager, call->data, session->job->bytes, call->tag);
@@ -240,11 +292,19 @@ static const struct service *find_service(const struct job *job)
         {"AES-*-CTR", run_aes, MAX_MESSAGE_BYTES, .mode = IMB_CIPHER_CNTR},
         {"AES-*-CBC", run_aes, MAX_JOB_BYTES, .mode = IMB_CIPHER_CBC},
         {"AES-*-ECB", run_aes, MAX_JOB_BYTES, .mode = IMB_CIPHER_ECB},
+        {"AES-128-CCM", run_ccm, MAX_JOB_BYTES, IMB_CIPHER_CCM, IMB_AUTH_AES_CCM, AEAD_TAG_SIZE},
+        {"AES-256-CCM", run_ccm, MAX_JOB_BYTES, IMB_CIPHER_CCM, IMB_AUTH_AES_CCM, AEAD_TAG_SIZE},
+        {"CHACHA20", run_chacha20, MAX_MESSAGE_BYTES, .mode = IMB_CIPHER_CHACHA20},
+        {"CHACHA20-POLY1305", run_chacha20_poly1305, MAX_MESSAGE_BYTES,
+         IMB_CIPHER_CHACHA20_POLY1305, IMB_AUTH_CHACHA20_POLY1305, AEAD_TAG_SIZE},
         {"DES-CBC", run_des, MAX_JOB_BYTES, .mode = IMB_CIPHER_DES},
         {"DES-EDE*-CBC", run_des, MAX_JOB_BYTES, .mode = IMB_CIPHER_DES3},
         {"KASUMI-F[89]", run_kasumi, .most_bytes = MAX_KASUMI_BYTES},
         {"SHA2-256", run_sha256, MAX_MESSAGE_BYTES, IMB_CIPHER_NULL, IMB_AUTH_SHA_256,
          IMB_SHA256_DIGEST_SIZE_IN_BYTES},
+        {"SHA1", run_sha1, MAX_MESSAGE_BYTES, IMB_CIPHER_NULL, IMB_AUTH_SHA_1,
+         IMB_SHA1_DIGEST_SIZE_IN_BYTES},
+        {"SHA2-384", run_sha384, .most_bytes = MAX_MESSAGE_BYTES},
         {"SHA2-512", run_sha512, .most_bytes = MAX_MESSAGE_BYTES},
     };
     const bool goes_on = !job->new_iv && job->algorithm.iv_bytes > 0;

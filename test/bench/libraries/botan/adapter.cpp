@@ -5,6 +5,7 @@
 #define BOTAN_NO_DEPRECATED_WARNINGS
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -26,6 +27,8 @@ namespace
 {
 
 constexpr size_t wide_block_bytes = 16;
+constexpr size_t chacha_block_bytes = 64;
+constexpr size_t chacha_counter_bytes = 4;
 
 struct session {
     const struct job *job = nullptr;
@@ -78,7 +81,12 @@ std::string primitive_name(const std::string &ours)
         {"DES-EDE3", "TripleDES"},
         {"SERPENT", "Serpent"},
         {"TWOFISH", "Twofish"},
+        {"CHACHA20", "ChaCha(20)"},
+        {"SHA1", "SHA-1"},
+        {"SHA2-224", "SHA-224"},
         {"SHA2-256", "SHA-256"},
+        {"SHA2-384", "SHA-384"},
+        {"SHA2-512/256", "SHA-512-256"},
         {"SHA2-512", "SHA-512"},
         {"WHIRLPOOL", "Whirlpool"},
     };
@@ -95,9 +103,15 @@ std::string mode_name(const std::string &cipher, chaining mode)
         {CHAIN_CBC, cipher + "/CBC/NoPadding"}, {CHAIN_CTR, "CTR-BE(" + cipher + ")"},
         {CHAIN_CFB, cipher + "/CFB"},           {CHAIN_CFB8, cipher + "/CFB(8)"},
         {CHAIN_OFB, "OFB(" + cipher + ")"},     {CHAIN_XTS, cipher + "/XTS"},
-        {CHAIN_GCM, cipher + "/GCM"},
+        {CHAIN_GCM, cipher + "/GCM"},           {CHAIN_OCB, cipher + "/OCB"},
+        {CHAIN_CCM, cipher + "/CCM(16,3)"},     {CHAIN_SIV, cipher + "/SIV"},
+        {CHAIN_GCM_SIV, cipher + "/GCM-SIV"},   {CHAIN_CHACHA20, cipher},
+        {CHAIN_POLY1305, "ChaCha20Poly1305"},
     };
 
+    /* Its XTS is IEEE's, and SM4's in OpenSSL is another. */
+    if (cipher == "SM4" && mode == CHAIN_XTS)
+        return "none";
     return names.contains(mode) ? names.at(mode) : "none";
 }
 
@@ -141,11 +155,22 @@ void finish(session &session, const call &call, size_t tail_bytes)
     if (tail != call.data)
         session.mode->process(call.data, job.bytes - tail_bytes);
     session.tail.assign(tail, tail + tail_bytes);
-    if (job.decrypt && job.algorithm.chaining == CHAIN_GCM)
+    if (job.decrypt && job.algorithm.is_aead)
         session.tail.insert(session.tail.end(), call.tag, call.tag + AEAD_TAG_SIZE);
     session.mode->finish(session.tail);
+    if (job.algorithm.chaining == CHAIN_SIV)
+        std::rotate(session.tail.begin(), session.tail.begin() + AEAD_TAG_SIZE, session.tail.end());
     std::copy_n(session.tail.data(), tail_bytes, tail);
     std::copy_n(session.tail.data() + tail_bytes, session.tail.size() - tail_bytes, call.tag);
+}
+
+/* It starts from block 0, and OpenSSL's IV names block 1. Seeking would make its buffer again. */
+void start_chacha20(session &session, const uint8_t *iv)
+{
+    std::array<uint8_t, chacha_block_bytes> skipped{};
+
+    session.mode->start(iv + chacha_counter_bytes, wide_block_bytes - chacha_counter_bytes);
+    session.mode->process(skipped.data(), skipped.size());
 }
 
 void run_mode(session &session, const call &call)
@@ -155,9 +180,13 @@ void run_mode(session &session, const call &call)
 
     if (call.key != nullptr)
         session.mode->set_key(call.key, job.algorithm.key_bytes);
-    if (call.iv != nullptr)
+    if (job.algorithm.chaining == CHAIN_CHACHA20)
+        start_chacha20(session, call.iv);
+    else if (call.iv != nullptr || job.algorithm.is_aead)
         session.mode->start(call.iv, job.algorithm.iv_bytes);
-    if (job.algorithm.chaining == CHAIN_GCM)
+    if (job.algorithm.is_aead && takes_one_update(&job.algorithm))
+        finish(session, call, job.bytes);
+    else if (job.algorithm.is_aead)
         finish(session, call, job.bytes % session.mode->update_granularity());
     else if (job.algorithm.chaining == CHAIN_XTS && partial_bytes != 0)
         finish(session, call, wide_block_bytes + partial_bytes);
