@@ -40,6 +40,7 @@ module = shared_module('sliced', host_sources,
                        install_dir: modulesdir)
 
 subdir('check')
+subdir('crypt')
 subdir('switch')
 subdir('install')
 

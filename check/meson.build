@@ -13,11 +13,11 @@ foreach name, path : {'MODULE_PATH': installed_module,
 endforeach
 configure_file(output: 'installed_paths.h', configuration: installed_paths)
 
-# What sliced-check shares with sliced-switch. Each links a libcrypto itself.
+# What sliced-check shares with the other commands. Each links a libcrypto itself.
 command_library = static_library('command',
-                                 'common/algorithm.c', 'common/configuration.c',
-                                 'common/known_answers.c', 'common/module.c', 'common/text.c',
-                                 check_vectors,
+                                 'common/algorithm.c', 'common/attributes.c',
+                                 'common/configuration.c', 'common/known_answers.c',
+                                 'common/module.c', 'common/text.c', check_vectors,
                                  c_args: provider_args,
                                  dependencies: libcrypto.partial_dependency(compile_args: true))
 command_common = declare_dependency(include_directories: '.', link_with: command_library)

@@ -3,8 +3,8 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "common/clock.h"
 #include "common/module.h"
 #include "common/text.h"
 #include "survey.h"
@@ -17,14 +17,6 @@ enum {
 /* Well under a time slice, so that some turns go uninterrupted on a busy machine. */
 static const double turn_seconds = 0.0005;
 static const double row_seconds = 0.1;
-
-static double seconds_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 /* Keeps the best rate in *mb_per_s. False if a call fails, which must not count as work. */
 static bool take_turn(const struct algorithm *algorithm, double *mb_per_s)

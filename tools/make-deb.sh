@@ -57,6 +57,7 @@ Description: OpenSSL provider of fast x86-64 ciphers and digests
  Gives unchanged programs AES, Blowfish, Camellia, DES, KASUMI, MISTY1,
  Serpent, Twofish, SHA-2 and Whirlpool. Installing activates nothing:
  "sliced-switch on" does, and removing the package undoes that.
+ sliced-crypt opens data that was encrypted with a raw key.
 END
 
 deb=$folder/${PACKAGE}_${version}_$architecture.deb

@@ -2,12 +2,14 @@
 # The Debian packages that each job uses, and how to get those that are missing.
 
 readonly BUILD_PACKAGES=(gcc libc6-dev meson ninja-build perl pkgconf libssl-dev openssl)
-readonly PEER_PACKAGES=(g++ libgcrypt20-dev libbotan-2-dev libosmocore-dev libipsec-mb-dev)
+readonly PEER_PACKAGES=(g++ libgcrypt20-dev libbotan-2-dev libosmocore-dev libipsec-mb-dev
+    libmcrypt-dev)
 readonly TEST_PACKAGES=(nginx-light curl openvpn qemu-user valgrind bochs bochs-term vgabios
     clang jq groff-base git php-cli python3 nodejs openssh-server openssh-client)
 readonly BOUNDS_PACKAGES=(llvm bochs bochs-term vgabios)
 readonly SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)
-readonly LINT_PACKAGES=(clang-format clang-tidy libperl-critic-perl shellcheck)
+readonly LINT_PACKAGES=(clang-format clang-tidy libperl-critic-perl shellcheck mypy python3-pip)
+readonly PYTHON_LINTERS=.cache/python-linters RUFF_VERSION=0.6.9
 
 packages_were_installed=0
 
@@ -72,4 +74,11 @@ need_packages() {
 
 want_packages() {
     need_packages "$@" || echo "run: going on without them; what needs them is skipped" >&2
+}
+
+# Debian 12 has no package of it.
+need_ruff() {
+    [[ -x $PYTHON_LINTERS/bin/ruff ]] ||
+        PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --target "$PYTHON_LINTERS" \
+            "ruff==$RUFF_VERSION" >&2
 }

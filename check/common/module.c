@@ -30,7 +30,7 @@ char *module_path(void)
     if (root == NULL)
         return text_format("%s", MODULE_PATH);
     *strrchr(root, '/') = '\0';
-    if (cut_ending(root, "/check") || cut_ending(root, "/switch"))
+    if (cut_ending(root, "/check") || cut_ending(root, "/crypt") || cut_ending(root, "/switch"))
         path = text_format("%s/sliced.so", root);
     else /* The root is empty, unless this is an installation under DESTDIR. */
         path = text_format("%s%s", cut_ending(root, PROGRAM_FOLDER) ? root : "", MODULE_PATH);

@@ -60,6 +60,37 @@ char *text_empty(void)
     return or_out_of_memory(calloc(1, 1));
 }
 
+char *text_printable(const char *text)
+{
+    char *shown = text_empty();
+
+    for (const unsigned char *next = (const unsigned char *)text; *next != '\0'; next++) {
+        const bool starts_c1_control = next[0] == 0xc2 && next[1] >= 0x80 && next[1] < 0xa0;
+
+        if (starts_c1_control)
+            text_append(&shown, "\\xc2\\x%02x", *++next);
+        else
+            text_append(&shown, *next < ' ' || *next == 0x7f ? "\\x%02x" : "%c", *next);
+    }
+    return shown;
+}
+
+bool complain(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *message = format_list(format, arguments);
+    va_end(arguments);
+
+    char *shown = text_printable(message);
+
+    fprintf(stderr, "%s: %s.\n", program_invocation_short_name, shown);
+    free(shown);
+    free(message);
+    return false;
+}
+
 char *text_read(const char *path, const char **why)
 {
     FILE *file = fopen(path, "re");

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define WHITE_SPACE " \t\r\n\v\f"
 
 /* Ends the program, with a message, if the pointer is NULL. */
 void *or_out_of_memory(void *pointer);
@@ -13,6 +14,12 @@ void *or_out_of_memory(void *pointer);
 __attribute__((format(printf, 1, 2))) char *text_format(const char *format, ...);
 __attribute__((format(printf, 2, 3))) void text_append(char **text, const char *format, ...);
 char *text_empty(void);
+
+/* With escapes for what a terminal would act on. */
+char *text_printable(const char *text);
+
+/* One printable sentence on standard error, after the program's name. Returns false. */
+__attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
 
 /* NULL if it is unreadable, or not text as OpenSSL takes it. Then *why says so, and is not to be
  * freed. */

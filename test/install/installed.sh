@@ -28,8 +28,9 @@ has_every_file() {
     local file
 
     ls "$installed_module" || return
-    for file in bin/sliced-{check,switch} share/sliced/{sliced,try}.cnf share/doc/sliced/configuring.md \
-        share/man/man1/sliced-{check,switch}.1 share/man/man7/provider-sliced.7; do
+    for file in bin/sliced-{check,crypt,switch} share/sliced/{sliced,try}.cnf \
+        share/doc/sliced/{configuring.md,ciphers.py} share/man/man1/sliced-{check,crypt,switch}.1 \
+        share/man/man7/provider-sliced.7; do
         ls "$root$prefix/$file"* || return
     done
 }
@@ -65,6 +66,14 @@ switches_on_and_off() {
     "$root$prefix/bin/sliced-switch" on --all switched.cnf && grep -F "$installed_module" switched.cnf &&
         passes_its_check switched.cnf && "$root$prefix/bin/sliced-switch" off switched.cnf &&
         [[ ! -s switched.cnf ]]
+}
+
+# With no configuration, and on Twofish's first published vector, which no other provider has.
+opens_old_data() {
+    head -c 16 /dev/zero |
+        "$root$prefix/bin/sliced-crypt" encrypt --cipher twofish-128-ecb --padding none \
+            --key-file <(head -c 16 /dev/zero) | od -An -tx1 | tr -d ' ' |
+        grep -x 9f589f5cf6122c32b6bfec2f2ae8c35a
 }
 
 # The machine's file is where this OpenSSL looks for it.
@@ -112,7 +121,7 @@ check_installation() {
     done
     write_system_configuration >system.cnf
     for property in has_every_file has_a_header_that_stands_alone activates_nothing runs_speed \
-        transfers_over_tls switches_on_and_off includes_the_machines_file; do
+        transfers_over_tls switches_on_and_off opens_old_data includes_the_machines_file; do
         check "$1: $property" $property
     done
     check "$1: the complete file" passes_its_check rooted/try.cnf

@@ -24,12 +24,12 @@ test('switch-every-way', find_program('switch.sh'), args: [switch_args, '--every
 
 test('install-staged', find_program('staged.sh'), suite: 'install', timeout: 300,
      args: [module, witness, meson.project_build_root(), get_option('prefix'), modulesdir],
-     depends: [sliced_check, sliced_switch])
+     depends: [sliced_check, sliced_crypt, sliced_switch])
 
 readme_args = [module, witness, meson.project_build_root(), get_option('prefix')]
 test('install-readme', find_program('readme.sh'), args: readme_args,
-     depends: [sliced_check, sliced_switch, bench, known_answers], suite: 'install', is_parallel: false,
-     timeout: 300)
+     depends: [sliced_check, sliced_crypt, sliced_switch, bench, known_answers],
+     suite: 'install', is_parallel: false, timeout: 300)
 test('install-readme-afresh', find_program('readme.sh'), args: [readme_args, '--fresh'],
      depends: sliced_check, suite: 'long', is_parallel: false, timeout: 1800)
 
