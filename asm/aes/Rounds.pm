@@ -8,7 +8,8 @@ use Offsets;
 use PerlAsm;
 
 our @EXPORT_OK = qw(
-    rounds_field round_keys round_key apply_round middle_rounds finish_rounds crypt_vectors
+    rounds_field round_keys round_key apply_round middle_rounds last_round finish_rounds
+    crypt_vectors
 );
 
 sub rounds_field ($schedule) {
@@ -57,10 +58,12 @@ sub middle_rounds ( $direction, $keys, $done, @vectors ) {
     return @vectors;
 }
 
+sub last_round ( $direction, $key, $vector ) { return $LAST_ROUND{$direction}->( $vector, $key ) }
+
 sub finish_rounds ( $direction, $keys, $done, @vectors ) {
     @vectors = middle_rounds( $direction, $keys, $done, @vectors );
     my $key = _shared( round_key( $keys, -1 ), @vectors );
-    return map { $LAST_ROUND{$direction}->( $_, $key ) } @vectors;
+    return map { last_round( $direction, $key, $_ ) } @vectors;
 }
 
 sub crypt_vectors ( $direction, $keys, @vectors ) {

@@ -1,7 +1,7 @@
-# Whole blocks of AES-GCM, with the rounds and GHASH woven together.
+# Whole blocks of AES-GCM or GCM-SIV, with the rounds and the hash woven together.
 #
-# Decryption hashes the group of blocks that it is decrypting. Encryption must wait for its
-# ciphertext, and so hashes the group before.
+# A hash of the input takes the group of blocks that is being counted. One of the output must wait
+# for it, and so takes the group before.
 package aes::Stitch;
 use v5.36;
 
@@ -83,7 +83,7 @@ sub _stitch ( $job, $take = sub (@) { } ) {
 }
 
 # Less than a group is left, which is hashed from the registers that it passes through.
-sub _crypt_rest ( $job, $direction ) {
+sub _crypt_rest ( $job, $hashed ) {
     my ( $hash, $target ) = $job->@{qw(hash target)};
     my %shape
         = ( $target->%{qw(tail exact masked)}, block_bytes => 16, vectors => group_vectors() );
@@ -97,7 +97,7 @@ sub _crypt_rest ( $job, $direction ) {
         my $absorb_input = sub {
             $absorb->( map { $pass->input($_) } @places );
         };
-        return _crypt_pass( $job, $pass, $absorb_input ) if $direction eq 'decrypt';
+        return _crypt_pass( $job, $pass, $absorb_input ) if $hashed eq 'input';
         my @text = _crypt_pass( $job, $pass );
         return $absorb->( map { $pass->cut( $_, $text[$_] ) } @places );
     };
@@ -114,10 +114,10 @@ sub _crypt_rest ( $job, $direction ) {
     return branch( $job->{run}{blocks} != 0, _carried($job), $several );
 }
 
-# With 32 registers the ciphertext is hashed from them: a misaligned store is slow to read back.
-sub _encrypt_groups ($job) {
+# With 32 registers the output is hashed from them: a misaligned store is slow to read back.
+sub _hash_behind ($job) {
     my $hash = $job->{hash};
-    my $hold = sub (@ciphertext) { $hash->hold(@ciphertext) if has('avx512') };
+    my $hold = sub (@output) { $hash->hold(@output) if has('avx512') };
     $hold->( _crypt_group($job) );
     _stitch( $job, $hold );
     $hash->absorb_groups(1);
@@ -125,15 +125,14 @@ sub _encrypt_groups ($job) {
 }
 
 # Takes the `target`, the round `keys`, the `run` of in, out and blocks, which is advanced and may be
-# empty, the `counters`, and a ghash::Hash of the ciphertext as `hash`.
-sub crypt_and_hash ( $direction, %job ) {
+# empty, the `counters`, and as `hash` a ghash::Hash of what is $hashed: the `input` or the `output`.
+sub crypt_and_hash ( $hashed, %job ) {
     my $job = { %job, woven_rounds => $COMMON_ROUNDS };
-    if ( $direction eq 'encrypt' ) {
-        branch( $job{run}{blocks} >= group_blocks(), _carried($job),
-            sub { _encrypt_groups($job) } );
+    if ( $hashed eq 'output' ) {
+        branch( $job{run}{blocks} >= group_blocks(), _carried($job), sub { _hash_behind($job) } );
     }
     else { _stitch($job) }
-    return _crypt_rest( $job, $direction );
+    return _crypt_rest( $job, $hashed );
 }
 
 1;

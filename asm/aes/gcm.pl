@@ -6,6 +6,7 @@ use v5.36;
 
 use Offsets;
 use PerlAsm;
+use aes::Fused   qw(hashing_targets);
 use aes::Rounds  qw(round_keys crypt_vectors);
 use aes::Stitch  qw(plain_counters cached_counters crypt_and_hash);
 use ghash::Field qw(reverse_bytes add_product reduce multiply);
@@ -14,19 +15,6 @@ use ghash::Powers qw(table_middle power powers_before);
 use kernels::Declare;
 use modes::Counter qw(counter_vectors);
 use modes::Pieces  qw(load_pieces store_pieces pieces_of_block block_of_pieces);
-
-my @TARGETS = (
-    {
-        block    => 'aes-vaes-avx512',
-        features => [qw(avx512 vaes vpclmul)],
-        exact    => 1,
-        masked   => 1,
-        powers   => 64
-    },
-    { block => 'aes-vaes-avx2', features => [qw(vaes vpclmul)], tail => [ 4, 2, 1 ], powers => 32 },
-    { block => 'aes-aesni-avx', features => [qw(aesni avx pclmul)], exact => 1,      powers => 16 },
-    { block => 'aes-aesni-sse', features => [qw(aesni pclmul)],     exact => 1,      powers => 16 },
-);
 
 sub field ( $message, $name ) { return at( $message, offset_of( 'gcm_message', $name ) )->aligned }
 
@@ -90,7 +78,7 @@ sub crypt_text ( $call, $target, $counters_from, @cache ) {
         blocks => $run{blocks}
     );
     crypt_and_hash(
-        $call->{direction},
+        $call->{direction} eq 'encrypt' ? 'output' : 'input',
         target   => $target,
         keys     => $keys,
         run      => \%run,
@@ -135,15 +123,14 @@ sub make_tag ( $key, $message, $tag ) {
     return store( at($tag), reverse_bytes( reduce( \%sum ) ) ^ $mask );
 }
 
-for my $target (@TARGETS) {
-    my %kernel = ( $target->%*, name => "$target->{block}-gcm", constant_time => 1 );
-    declare_kernel( gcm => \%kernel, powers => $target->{powers} );
+for my $target ( hashing_targets('gcm') ) {
+    declare_kernel( gcm => $target, powers => $target->{powers} );
     for my $direction (qw(encrypt decrypt)) {
-        kernel_function( \%kernel, $direction, 5,
+        kernel_function( $target, $direction, 5,
             crypt_body( $target, $direction, \&plain_counters ) );
-        kernel_function( \%kernel, "${direction}_caching", 6,
+        kernel_function( $target, "${direction}_caching", 6,
             crypt_body( $target, $direction, \&cached_counters ) );
     }
-    kernel_function( { %kernel, width => 16 }, 'tag', 3, \&make_tag );
+    kernel_function( { $target->%*, width => 16 }, 'tag', 3, \&make_tag );
 }
 write_kernels();

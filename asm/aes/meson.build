@@ -1,5 +1,5 @@
-generators += files('aesni.pl', 'caching.pl', 'gcm.pl', 'schedule.pl', 'serial.pl',
-                    'xts.pl')
+generators += files('aesni.pl', 'caching.pl', 'ccm.pl', 'gcm.pl', 'gcm_siv.pl', 'ocb.pl',
+                    'schedule.pl', 'serial.pl', 'xts.pl')
 
 # For CPUs without AES-NI.
 generators += files('bitsliced.pl', 'fullsliced.pl', 'permute.pl', 'planes.pl', 'table.pl')

@@ -6,6 +6,7 @@ use v5.36;
 
 use Offsets;
 use PerlAsm;
+use aes::Fused  qw(fused_targets);
 use aes::Rounds qw(round_keys crypt_vectors);
 use kernels::Declare;
 use modes::Directions qw(both_directions);
@@ -82,28 +83,9 @@ sub unit ( $direction, $cipher, @arguments ) {
     return branch( $extra != 0, [], $write );
 }
 
-my @TARGETS = (
-    {
-        block        => 'aes-vaes-avx512',
-        features     => [qw(avx512 vaes)],
-        exact        => 1,
-        masked       => 1,
-        holds_tweaks => 1
-    },
-    { block => 'aes-vaes-avx2', features => ['vaes'],        tail  => [ 4, 2, 1 ] },
-    { block => 'aes-aesni-avx', features => [qw(aesni avx)], exact => 1 },
-    { block => 'aes-aesni-sse', features => ['aesni'],       exact => 1 },
-);
-
-for my $target (@TARGETS) {
-    my $cipher = {
-        $target->%*,
-        name          => "$target->{block}-xts",
-        constant_time => 1,
-        block_bytes   => 16,
-        vectors       => 8,
-        both_directions( \&crypt_vectors )
-    };
+for my $target ( fused_targets('xts') ) {
+    my $cipher
+        = { $target->%*, holds_tweaks => $target->{masked}, both_directions( \&crypt_vectors ) };
     declare_kernel( xts => $cipher );
     for my $direction (qw(encrypt decrypt)) {
         kernel_function( $cipher, $direction, 6,

@@ -26,8 +26,10 @@ sub group_vectors () { return $GROUP_VECTORS }
 sub group_blocks ()  { return $GROUP_VECTORS * width() / 16 }
 
 # Takes the memory of the `table` and its `middle`, the address of the `text`, the count of
-# `blocks`, and the hash so far as the element `value`.
+# `blocks`, and the hash so far as the element `value`. With `polyval`, blocks are elements as they lie.
 sub new ( $package, %run ) { return bless {%run}, $package }
+
+sub _element ( $self, $block ) { return $self->{polyval} ? load($block) : reverse_bytes($block) }
 
 # What a loop or a branch must carry.
 sub carried ($self) {
@@ -53,7 +55,7 @@ sub _text_at ( $self, $offset ) {
 sub _add_pair ( $self, $sum, $blocks, $offset ) {
     my @pair;
     for my $place ( $offset, $offset + fold_distance() ) {
-        my $x = reverse_bytes( $self->_text_at($place) );
+        my $x = $self->_element( $self->_text_at($place) );
         $x ^= widen( $self->{value} ) if $place == 0;
         add_outer_products( $sum, $x, load( power( $self->{middle}, $blocks - $place / 16 ) ) );
         push @pair, $x;
@@ -134,13 +136,13 @@ sub _absorb_last_step ($self) {
     my ( $first, $powers )
         = _load_leading( $bytes, at( $self->{text} ), powers_before( $self->{middle}, $offset ) );
 
-    add_product( \my %sum, reverse_bytes($first) ^ widen( $self->{value} ), $powers );
+    add_product( \my %sum, $self->_element($first) ^ widen( $self->{value} ), $powers );
     $offset += width();
     $offset &= -width() if width() > 16;
     my $add_vector = sub {
         add_product(
             \%sum,
-            reverse_bytes( at( $end, 0, $offset ) ),
+            $self->_element( at( $end, 0, $offset ) ),
             load( powers_before( $self->{middle}, $offset ) )
         );
         $offset += width();
@@ -166,7 +168,7 @@ sub add_to_rest ( $self, @vectors ) {
     my $wide = $rest->{in_several} ? $rest->{sum}{low}->bytes : width();
     my $sum  = $wide == width()    ? $rest->{sum}             : {};
     for my $i ( reverse keys @vectors ) {
-        my $x = reverse_bytes( $vectors[$i] );
+        my $x = $self->_element( $vectors[$i] );
         $x ^= widen( $self->{value} ) if $i == 0;
         add_product( $sum, $x, load( at( $rest->{powers}, $i * width() ) ) );
     }

@@ -1,4 +1,4 @@
-# GHASH on PCLMULQDQ and VPCLMULQDQ: ghash_extend_fn and ghash_fn, constant-time.
+# GHASH and POLYVAL on PCLMULQDQ and VPCLMULQDQ: ghash_extend_fn and ghash_fn, constant-time.
 use v5.36;
 
 use PerlAsm;
@@ -26,27 +26,30 @@ sub absorb_any ($hash) {
 }
 
 # A few blocks are mostly a header or the lengths, just stored. A wider load would stall on them.
-sub absorb ( $table, $state, $text, $blocks ) {
-    my ($value) = at_width( 16, sub { reverse_bytes( at($state) ) } );
-    my $hash = ghash::Hash->new(
-        table  => at($table),
-        middle => table_middle( at($table) ),
-        value  => $value,
-        text   => $text,
-        blocks => $blocks
+sub absorb ( $polyval, $table, $state, $text, $blocks ) {
+    my $in_order = $polyval ? \&load : \&reverse_bytes;
+    my ($value)  = at_width( 16, sub { $in_order->( at($state) ) } );
+    my $hash     = ghash::Hash->new(
+        table   => at($table),
+        middle  => table_middle( at($table) ),
+        value   => $value,
+        text    => $text,
+        blocks  => $blocks,
+        polyval => $polyval
     );
     my $any = sub { absorb_any($hash) };
     my $few = sub {
         at_width( 16, sub { $hash->finish } );
     };
     width() == 16 ? $any->() : branch( $blocks <= $FEW_BLOCKS, [ $hash->carried ], $few, $any );
-    return at_width( 16, sub { store( at($state), reverse_bytes( $hash->value->$* ) ) } );
+    return at_width( 16, sub { store( at($state), $in_order->( $hash->value->$* ) ) } );
 }
 
 for my $target (@TARGETS) {
     my %kernel = ( $target->%*, constant_time => 1 );
     declare_kernel( ghash => \%kernel, powers => $target->{powers} );
-    kernel_function( \%kernel, 'extend', 3, \&extend_powers );
-    kernel_function( \%kernel, 'absorb', 4, \&absorb );
+    kernel_function( \%kernel, 'extend',         3, \&extend_powers );
+    kernel_function( \%kernel, 'absorb',         4, sub (@arguments) { absorb( 0, @arguments ) } );
+    kernel_function( \%kernel, 'absorb_polyval', 4, sub (@arguments) { absorb( 1, @arguments ) } );
 }
 write_kernels();

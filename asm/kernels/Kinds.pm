@@ -35,6 +35,21 @@ our %KINDS = (
             ( map { ( "${_}_caching" => [ gcm_fn => "crypt_caching[\U$_]" ] ) } @DIRECTIONS ),
         },
     },
+    gcm_siv => {
+        struct => 'gcm_siv_kernel',
+        header => 'modes/aead/gcm_siv.h',
+        roles  => { map { ( $_ => [ gcm_siv_fn => "crypt[\U$_]" ] ) } @DIRECTIONS },
+    },
+    ocb => {
+        struct => 'ocb_kernel',
+        header => 'modes/aead/ocb.h',
+        roles  => { map { ( $_ => [ ocb_fn => "run[OCB_\U$_]" ] ) } @DIRECTIONS, 'hash' },
+    },
+    ccm => {
+        struct => 'ccm_kernel',
+        header => 'modes/aead/ccm.h',
+        roles  => { map { ( $_ => [ ccm_fn => "crypt[\U$_]" ] ) } @DIRECTIONS },
+    },
     xts => {
         struct => 'xts_kernel',
         header => 'modes/classic/xts.h',
@@ -43,7 +58,10 @@ our %KINDS = (
     ghash => {
         struct => 'ghash_kernel',
         header => 'primitives/polyhash/ghash.h',
-        roles  => { extend => [ ghash_extend_fn => 'extend' ], absorb => [ ghash_fn => 'absorb' ] },
+        roles  => {
+            extend => [ ghash_extend_fn => 'extend' ],
+            map { ( $_ => [ ghash_fn => $_ ] ) } qw(absorb absorb_polyval)
+        },
     },
     hash => {
         struct => 'digest_kernel',

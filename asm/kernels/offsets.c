@@ -3,7 +3,10 @@
  * offsets.pl finds the numbers, so the build never has to run it.
  */
 #include "batch/lane_kernel.h"
+#include "modes/aead/ccm.h"
 #include "modes/aead/gcm.h"
+#include "modes/aead/gcm_siv.h"
+#include "modes/aead/ocb.h"
 #include "modes/classic/xts.h"
 #include "primitives/block/aes.h"
 #include "primitives/block/camellia.h"
@@ -23,10 +26,13 @@ void list_offsets(void)
     SIZE(aes_schedule);
     OFFSET(aes_schedule, rounds);
     OFFSET(camellia_schedule, groups);
+    OFFSET(ccm_message, first_counter);
+    OFFSET(ccm_message, mac);
     OFFSET(chain, in);
     OFFSET(chain, out);
     OFFSET(chain, iv);
     OFFSET(chain, digest);
+    OFFSET(cipher_key, storage);
     OFFSET(counter_cache, made_for);
     OFFSET(des_key_masks, passes);
     OFFSET(des_key_masks, masks);
@@ -42,6 +48,8 @@ void list_offsets(void)
     OFFSET(gcm_message, run.counter);
     OFFSET(gcm_message, run.keystream);
     OFFSET(gcm_message, text_bytes);
+    OFFSET(gcm_siv_key, cipher.storage);
+    OFFSET(gcm_siv_key, hash.table);
     OFFSET(ghash_table, count);
     OFFSET(ghash_table, middle);
     OFFSET(kasumi_schedule, by1);
@@ -53,6 +61,12 @@ void list_offsets(void)
     OFFSET(misty_schedule, derived);
     OFFSET(misty_schedule, nine);
     OFFSET(misty_schedule, seven);
+    OFFSET(ocb_key, masks.levels);
+    OFFSET(ocb_key, steps);
+    OFFSET(ocb_run, base);
+    OFFSET(ocb_run, blocks);
+    OFFSET(ocb_run, sum);
+    NUMBER("OCB_TOP_LEVEL", OCB_TOP_LEVEL);
     SIZE(serpent_schedule);
     OFFSET(twofish_schedule, sboxes);
     OFFSET(xts_tweak, block);

@@ -12,7 +12,7 @@ use PerlAsm::Target    qw(has);
 
 our @EXPORT = qw(
     scalar_constant load_scalar address_of zero_extend high_byte byte_of rotate_left rotate_right
-    shift_right_signed swap_bytes low_bits no_bits select_if add_wide
+    shift_right_signed swap_bytes low_bits no_bits select_if add_wide trailing_zeros
 );
 
 my %COMMUTES   = map { $_ => 1 } qw(add and or xor imul);
@@ -151,6 +151,9 @@ sub byte_of ( $value, $index ) {
 sub low_bits ($count) {
     return _scalar_from( 'bts', 8, [ scalar_constant(0), $count->as(8) ], tied => 1 ) - 1;
 }
+
+# Of a value that is not zero.
+sub trailing_zeros ($value) { return _scalar_from( 'bsf', $value->bytes, [$value] ) }
 
 sub no_bits ( $value, $bits ) { return PerlAsm::Condition->new( 'test', 'e', $value, $bits ) }
 

@@ -6,12 +6,15 @@
 
 /* asm/kernels/Kinds.pm has each one's structure and roles. */
 enum kernel_kind {
-    KERNEL_BLOCK, /* struct kernel */
-    KERNEL_GCM,   /* struct gcm_kernel */
-    KERNEL_XTS,   /* struct xts_kernel */
-    KERNEL_GHASH, /* struct ghash_kernel */
-    KERNEL_HASH,  /* struct digest_kernel */
-    KERNEL_LANES, /* struct lane_kernel */
+    KERNEL_BLOCK,   /* struct kernel */
+    KERNEL_GCM,     /* struct gcm_kernel */
+    KERNEL_GCM_SIV, /* struct gcm_siv_kernel */
+    KERNEL_OCB,     /* struct ocb_kernel */
+    KERNEL_CCM,     /* struct ccm_kernel */
+    KERNEL_XTS,     /* struct xts_kernel */
+    KERNEL_GHASH,   /* struct ghash_kernel */
+    KERNEL_HASH,    /* struct digest_kernel */
+    KERNEL_LANES,   /* struct lane_kernel */
 };
 
 /* The first member of each kind's structure. */
@@ -21,7 +24,7 @@ struct kernel_traits {
     bool constant_time; /* no branch or address depends on a key or on data */
     bool by_name_only;  /* never chosen unless the `kernels` setting asks for it */
     enum kernel_kind kind;
-    /* A struct cipher or digest. For GCM and XTS, the struct kernel whose keys they read. */
+    /* A struct cipher or digest. For a fused mode, the struct kernel whose keys they read. */
     const void *primitive;
     uint32_t stack_bytes;     /* the most that a call of its generated functions takes */
     uint32_t workspace_bytes; /* that its caller lends it, for a frame too large for the stack */

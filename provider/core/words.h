@@ -1,4 +1,4 @@
-/* The arithmetic that the modes do on blocks: XOR, counting and XTS's doubling. */
+/* The arithmetic that the modes do on blocks: XOR, counting and doubling. */
 #ifndef SLICED_CORE_WORDS_H
 #define SLICED_CORE_WORDS_H
 
@@ -47,6 +47,23 @@ static inline word128 load_partial(const uint8_t *bytes, size_t size)
     return from_le64_pair(bytes[0] | (uint64_t)bytes[size / 2] << 8 * (size / 2) |
                               (uint64_t)bytes[size - 1] << 8 * (size - 1),
                           0);
+}
+
+/* From 0 to 15 bytes, a one bit, and zeros. */
+static inline word128 load_with_end_mark(const uint8_t *bytes, size_t size)
+{
+    static const uint8_t window[32] = {[16] = 0x80};
+    const word128 mark = load128(window + 16 - size);
+
+    return size > 0 ? load_partial(bytes, size) | mark : mark;
+}
+
+/* Zeroes the first 0 to 16 bytes. */
+static inline word128 without_first_bytes(word128 block, size_t size)
+{
+    static const uint64_t window[4] = {0, 0, UINT64_MAX, UINT64_MAX};
+
+    return block & load128((const uint8_t *)window + 16 - size);
 }
 
 static inline size_t smaller(size_t a, size_t b)
@@ -130,6 +147,14 @@ static inline struct tweak next_tweak(struct tweak tweak)
 {
     return (struct tweak){tweak.low << 1 ^ (-(tweak.high >> 63) & 0x87),
                           tweak.high << 1 | tweak.low >> 63};
+}
+
+/* The same doubling, most significant byte first, as CMAC, SIV and OCB have it. */
+static inline word128 load_doubled(const uint8_t *bytes)
+{
+    const struct tweak doubled = next_tweak((struct tweak){load_be64(bytes + 8), load_be64(bytes)});
+
+    return from_be64_pair(doubled.high, doubled.low);
 }
 
 /* Shifts `size` bytes of ciphertext into CFB8's register. */

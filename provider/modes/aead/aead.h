@@ -32,18 +32,22 @@ struct aead_plan {
 struct aead_terms {
     const uint8_t *nonce;
     size_t nonce_bytes;
-    const uint8_t *tag;  /* the one to verify, from which an SIV mode counts */
-    size_t tag_bytes;    /* 0 if none is given yet; CCM and OCB start from it */
+    size_t tag_bytes;    /* CCM and OCB start from it */
     uint64_t text_bytes; /* for a mode whose lengths come first, or AEAD_SIZE_UNKNOWN */
 };
 
-/*
- * Fails, and changes nothing, past the mode's limit: so many bytes, or a single call. The buffers
- * may overlap in any way.
- */
+/* Fails, and changes nothing, past the mode's limits. The buffers may overlap in any way. */
 typedef bool aead_crypt_fn(void *key, void *message, uint8_t *out, const uint8_t *in, size_t size);
 
+/* How a mode takes AAD and text. */
+enum aead_intake {
+    AEAD_ANY_PIECES,   /* of at least one byte, and no AAD after text */
+    AEAD_WHOLE_BLOCKS, /* the last piece of each may be shorter, and the two may alternate */
+    AEAD_ONE_CALL,     /* the text at once, even if it is empty */
+};
+
 struct aead {
+    enum aead_intake intake;
     size_t usual_nonce_bytes;
     size_t min_nonce_bytes;
     size_t max_nonce_bytes;
@@ -59,13 +63,27 @@ struct aead {
 
     void (*start)(void *key, void *message, const struct aead_terms *terms);
 
-    /* These take at least one byte. AAD likewise fails after text, or past its limit. */
+    /* AAD fails as text does. */
     bool (*add_aad)(void *key, void *message, const uint8_t *aad, size_t size);
     aead_crypt_fn *crypt[DIRECTION_COUNT];
+
+    /* Only for a mode that counts from its tag, before it decrypts. */
+    void (*expect_tag)(void *message, const uint8_t *tag);
 
     /* Writes AEAD_MAX_TAG_BYTES. */
     void (*finish)(void *key, void *message, uint8_t *tag);
 };
+
+/* Plans a mode whose time goes mostly into one operation of its cipher. */
+static inline void aead_plan_on(struct aead_plan *plan, enum operation operation)
+{
+    const struct route *route = &plan->cipher->routes[operation];
+
+    plan->bulk = &route->steps->kernel->traits;
+    plan->work = work_of(operation);
+    plan->block_cost = short_block_cost(route);
+    plan->long_cost = route_cost(route->steps, LONG_RUN_BLOCKS);
+}
 
 static inline bool aead_takes_nonce(const struct aead *aead, size_t size)
 {

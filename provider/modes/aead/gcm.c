@@ -8,19 +8,6 @@ enum {
     RESIDENT_POWERS = 32,
 };
 
-static const cpu_features carryless_features = CPU_PCLMUL | CPU_VPCLMUL;
-
-/* Settings that name or rule out a GHASH kernel must not be undone by a fused kernel's own. */
-static const struct gcm_kernel *choose_kernel(const struct kernel_traits *bulk,
-                                              const struct kernel_traits *hash)
-{
-    const struct gcm_kernel *fused = first_kernel(kernels_of(KERNEL_GCM, bulk));
-
-    if (fused == NULL || (fused->traits.needs & carryless_features & ~hash->needs) != 0)
-        return &gcm_generic_kernel;
-    return fused;
-}
-
 static const struct ghash_kernel *hash_of(const struct aead_plan *plan)
 {
     return (const struct ghash_kernel *)(const void *)plan->hash;
@@ -38,25 +25,24 @@ static size_t room_for_powers(const struct aead_plan *plan)
 
 static void plan_gcm(struct aead_plan *plan, const struct kernel_policy *policy)
 {
-    const struct route *counting = &plan->cipher->routes[OP_CTR];
-    const struct candidate hash = best_kernel(ghash_kernels(), WORK_PARALLEL, policy);
+    aead_plan_on(plan, OP_CTR);
 
-    plan->bulk = &counting->steps->kernel->traits;
+    const struct candidate hash = best_kernel(ghash_kernels(), WORK_PARALLEL, policy);
+    const void *fused = first_kernel(kernels_of(KERNEL_GCM, plan->bulk));
+
     plan->hash = hash.kernel;
     plan->work = WORK_GCM;
-    plan->kernel = choose_kernel(plan->bulk, plan->hash);
+    plan->kernel = ghash_allows_fused(plan->hash, fused) ? fused : &gcm_generic_kernel;
     plan->key_state_bytes = sizeof(struct gcm_key) + plan->cipher->encrypting_storage_bytes +
                             GHASH_BYTES_PER_POWER * room_for_powers(plan);
     plan->constant_time =
-        counting->constant_time && plan->cipher->routes[OP_ECB_ENCRYPT].constant_time;
+        runs_in_constant_time(plan->cipher, OP_BIT(OP_CTR) | OP_BIT(OP_ECB_ENCRYPT));
 
     const struct cost *cost = hash.cost;
 
     if (plan->kernel != &gcm_generic_kernel) {
         cost = kernel_cost(plan->kernel, WORK_GCM, policy);
-    } else {
-        plan->block_cost = short_block_cost(counting);
-        plan->long_cost = route_cost(counting->steps, LONG_RUN_BLOCKS);
+        plan->block_cost = plan->long_cost = 0;
     }
     plan->block_cost += cost->per_pass;
     plan->long_cost += cost_of(cost, LONG_RUN_BLOCKS);
@@ -258,6 +244,7 @@ static void finish(void *memory, void *message, uint8_t *tag)
 }
 
 const struct aead gcm_aead = {
+    .intake = AEAD_ANY_PIECES,
     .usual_nonce_bytes = GCM_USUAL_IV_BYTES,
     .min_nonce_bytes = 1,
     .max_nonce_bytes = AEAD_MAX_NONCE_BYTES,

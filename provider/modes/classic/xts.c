@@ -18,13 +18,6 @@ __attribute__((noinline)) static void copy_partial(uint8_t *block, const uint8_t
     store128(block, load_partial(bytes, size));
 }
 
-static word128 without_first_bytes(word128 block, size_t size)
-{
-    static const uint64_t window[4] = {0, 0, UINT64_MAX, UINT64_MAX};
-
-    return block & load128((const uint8_t *)window + XTS_BLOCK_BYTES - size);
-}
-
 /* Through ECB, since an XTS kernel would first work out a whole batch of tweaks. */
 static inline void crypt_block(struct cipher_key *key, enum operation ecb, const uint8_t *tweak,
                                uint8_t *out, word128 block, struct theft *theft)

@@ -79,6 +79,15 @@ void cipher_plan_make(struct cipher_plan *plan, const struct cipher *cipher,
 /* By its own code, or by the modes' on its ECB. */
 bool kernel_can_do(const struct kernel *kernel, enum operation operation);
 
+/* Takes their OP_BITs. */
+static inline bool runs_in_constant_time(const struct cipher_plan *plan, uint32_t operations)
+{
+    for (enum operation operation = 0; operation < OP_COUNT; operation++)
+        if ((operations & OP_BIT(operation)) != 0 && !plan->routes[operation].constant_time)
+            return false;
+    return true;
+}
+
 static inline enum work work_of(enum operation operation)
 {
     return is_serial(operation) ? WORK_SERIAL : WORK_PARALLEL;

@@ -1,6 +1,6 @@
 /* GHASH from integer multiplication: constant-time wherever the CPU's multiplier is. */
 #include "primitives/polyhash/ghash.h"
-#include "core/bytes.h"
+#include "core/words.h"
 
 struct wide {
     uint64_t high;
@@ -65,9 +65,10 @@ static struct wide multiply_in_field(struct wide a, struct wide b)
     return (struct wide){words[3], words[2]};
 }
 
-static struct wide load_element(const uint8_t *bytes)
+static struct wide load_element(const uint8_t *bytes, bool reversed)
 {
-    return (struct wide){load_be64(bytes), load_be64(bytes + 8)};
+    return reversed ? (struct wide){load_le64(bytes + 8), load_le64(bytes)}
+                    : (struct wide){load_be64(bytes), load_be64(bytes + 8)};
 }
 
 static void extend(struct ghash_table *table, const uint8_t *h, size_t want)
@@ -79,23 +80,30 @@ static void extend(struct ghash_table *table, const uint8_t *h, size_t want)
 }
 
 __attribute__((noinline)) static void absorb_blocks(const uint8_t *h, uint8_t *hash,
-                                                    const uint8_t *in, size_t blocks)
+                                                    const uint8_t *in, size_t blocks, bool reversed)
 {
-    struct wide sum = load_element(hash);
+    struct wide sum = load_element(hash, reversed);
 
     for (; blocks > 0; blocks--, in += GHASH_BLOCK_BYTES) {
-        const struct wide block = load_element(in);
+        const struct wide block = load_element(in, reversed);
 
         sum = multiply_in_field((struct wide){sum.high ^ block.high, sum.low ^ block.low},
-                                load_element(h));
+                                load_element(h, false));
     }
-    store_be64(hash, sum.high);
-    store_be64(hash + 8, sum.low);
+    store128(hash,
+             reversed ? from_le64_pair(sum.low, sum.high) : from_be64_pair(sum.high, sum.low));
 }
 
 static void absorb(const struct ghash_table *table, uint8_t *hash, const uint8_t *in, size_t blocks)
 {
-    absorb_blocks(table->middle - GHASH_BLOCK_BYTES, hash, in, blocks);
+    absorb_blocks(table->middle - GHASH_BLOCK_BYTES, hash, in, blocks, false);
+    wipe_stack();
+}
+
+static void absorb_polyval(const struct ghash_table *table, uint8_t *hash, const uint8_t *in,
+                           size_t blocks)
+{
+    absorb_blocks(table->middle - GHASH_BLOCK_BYTES, hash, in, blocks, true);
     wipe_stack();
 }
 
@@ -104,4 +112,17 @@ const struct ghash_kernel ghash_reference = {
     .powers = 1,
     .extend = extend,
     .absorb = absorb,
+    .absorb_polyval = absorb_polyval,
 };
+
+/* The key reversed, times x. */
+void ghash_set_polyval_key(struct ghash_key *key, const uint8_t *polyval_key)
+{
+    ghash_forget_powers(&key->table);
+
+    const struct wide h = load_element(polyval_key, true);
+
+    store128(key->h, from_be64_pair(h.high >> 1 ^ (-(h.low & 1) & UINT64_C(0xe1) << 56),
+                                    h.low >> 1 | h.high << 63));
+    wipe_registers();
+}

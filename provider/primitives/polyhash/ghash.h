@@ -1,4 +1,7 @@
-/* GHASH, GCM's hash: its kernels, and a key whose table of powers grows only as it is needed. */
+/*
+ * GHASH, GCM's hash: its kernels, and a key whose table of powers grows only as it is needed.
+ * GCM-SIV's POLYVAL is the same with each block's bytes reversed (RFC 8452, appendix A).
+ */
 #ifndef SLICED_PRIMITIVES_POLYHASH_GHASH_H
 #define SLICED_PRIMITIVES_POLYHASH_GHASH_H
 
@@ -37,6 +40,7 @@ struct ghash_kernel {
     size_t powers; /* the most that `absorb` uses */
     ghash_extend_fn *extend;
     ghash_fn *absorb;
+    ghash_fn *absorb_polyval; /* with `hash` in POLYVAL's order too */
 };
 
 extern const struct ghash_kernel ghash_reference;
@@ -84,6 +88,23 @@ static inline void ghash_extend_for(struct ghash_key *key, size_t blocks, size_t
 
     if (__builtin_expect(key->table.count < want, false))
         key->kernel->extend(&key->table, key->h, want);
+}
+
+/* Whether a fused kernel may stand in for this one: it must not undo what the settings chose. */
+static inline bool ghash_allows_fused(const struct kernel_traits *hash,
+                                      const struct kernel_traits *fused)
+{
+    return fused != NULL && (fused->needs & (CPU_PCLMUL | CPU_VPCLMUL) & ~hash->needs) == 0;
+}
+
+/* Makes `h` the key with which GHASH computes POLYVAL under `polyval_key`. */
+void ghash_set_polyval_key(struct ghash_key *key, const uint8_t *polyval_key);
+
+static inline void polyval_absorb(struct ghash_key *key, uint8_t *hash, const uint8_t *in,
+                                  size_t blocks)
+{
+    ghash_extend_for(key, blocks, key->kernel->powers);
+    key->kernel->absorb_polyval(&key->table, hash, in, blocks);
 }
 
 static inline void ghash_absorb(struct ghash_key *key, uint8_t *hash, const uint8_t *in,
