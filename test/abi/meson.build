@@ -24,7 +24,7 @@ if get_option('b_sanitize') == 'none'
   if get_option('optimization') in ['2', '3']
     residue = executable('residue', 'remains.c', 'residue.c', 'residue_batches.c',
                          'residue_ciphers.c', 'residue_digests.c', 'residue_f9.c',
-                         'residue_pieces.c', 'residue_records.c',
+                         'residue_pieces.c', 'residue_records.c', 'residue_sealing.c',
                          dependencies: [timing_support, kernel_test_support])
     test('abi-residue', residue, suite: 'abi', depends: module, timeout: 300)
     foreach build : [['gcc', '-O3'], ['clang', '-O2']]

@@ -50,6 +50,7 @@ static void check_is_seen(any_fn *function, const char *place)
 static void check_setup(const struct setup *setup)
 {
     check_cipher_residue(setup);
+    check_sealing_residue(setup);
     check_record_residue(setup);
     check_digest_residue(setup);
     check_f9_residue(setup);

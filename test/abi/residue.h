@@ -6,6 +6,7 @@
 
 void check_cipher_residue(const struct setup *setup);
 void check_piece_residue(const struct offer *offer, enum direction direction, bool may_cache);
+void check_sealing_residue(const struct setup *setup);
 void check_record_residue(const struct setup *setup);
 void check_digest_residue(const struct setup *setup);
 void check_f9_residue(const struct setup *setup);

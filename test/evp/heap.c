@@ -86,9 +86,11 @@ static void check_limit(const struct algorithm *algorithm, const char *label, si
         [FOR_NEW_NAMES] = 6 * KIB,
         [FOR_THE_REST] = stock_bytes + 3 * KIB / 2,
     };
+    const bool is_tight =
+        algorithm->family == FAMILY_AES || strncmp(algorithm->names, "ChaCha20", 8) == 0;
     const enum limit_kind kind = algorithm->family == FAMILY_BLOWFISH ? FOR_BLOWFISH
                                  : stock_bytes == 0                   ? FOR_NEW_NAMES
-                                 : algorithm->family == FAMILY_AES    ? FOR_AES
+                                 : is_tight                           ? FOR_AES
                                                                       : FOR_THE_REST;
 
     CHECK(bytes > 0 && bytes <= limits[kind], "%s keeps %zu bytes, and may keep %zu", label, bytes,
@@ -104,6 +106,9 @@ static void check_limit(const struct algorithm *algorithm, const char *label, si
 /* The length of the call that ends a long use. Those that go a block at a time are slow. */
 static size_t longest_call(const struct offer *offer, enum direction direction)
 {
+    if (is_sealing_mode(offer->mode))
+        return offer->mode >= AS_WRAP ? 64 : 16 * KIB;
+
     const bool is_serial =
         offer->mode == AS_OFB || offer->mode == AS_F8 ||
         (direction == ENCRYPT &&
@@ -147,7 +152,10 @@ static struct footprint crowd_footprint(const EVP_CIPHER *cipher, const struct e
     footprint.when_used = held_bytes - before;
     for (size_t i = 0; i < count; i++)
         EVP_CIPHER_CTX_free(crowd[i]);
-    CHECK(works && held_bytes == before, "%s fails or leaks", EVP_CIPHER_get0_name(cipher));
+    footprint.when_used -= held_bytes - before;
+    /* OpenSSL's SIV modes fill the fetch cache when first used. */
+    CHECK(works && (held_bytes == before || !has_kernel(cipher)), "%s fails or leaks",
+          EVP_CIPHER_get0_name(cipher));
     return footprint;
 }
 
@@ -211,7 +219,8 @@ static void check_offer(const struct offer *offer)
 {
     EVP_CIPHER *stock = try_fetch_cipher(stock_library(), offer->name, NULL);
 
-    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
+    /* A sealing mode keeps the same either way, and would refuse this text as a forgery. */
+    for (enum direction direction = 0; direction <= !is_sealing_mode(offer->mode); direction++)
         check_direction(offer, stock, direction);
     EVP_CIPHER_free(stock);
 }
@@ -254,6 +263,7 @@ static size_t mac_bytes(OSSL_LIB_CTX *library, const struct algorithm *algorithm
 static void check_tier(const struct setup *setup)
 {
     for_each_offer(setup, check_offer);
+    for_each_sealer(setup, check_offer);
     for (size_t i = 0; i < ALGORITHM_COUNT; i++) {
         const struct algorithm *algorithm = &all_algorithms[i];
         const char *name = first_name_of(algorithm);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "evp/support/message.h"
+#include "evp/support/sealing.h"
 #include "evp/support/stanza.h"
 #include "primitives/hash/digest.h"
 #include "support/check.h"
@@ -66,6 +66,40 @@ static void check_cipher(const struct offer *offer, const struct stanza *stanza)
         CHECK(encrypted && memcmp(output, cipher->bytes, size) == 0 &&
                   memcmp(made.tag, given.tag, given.tag_bytes) == 0,
               "%s: %s encrypts wrongly", stanza->place, offer->label);
+}
+
+/* SIV's further strings are AAD2 and AAD3. */
+static void check_sealing(const struct offer *offer, const struct stanza *stanza)
+{
+    static const char *const strings[MOST_AAD_STRINGS] = {"AAD", "AAD2", "AAD3"};
+    const struct stanza_field *texts[] = {stanza_hex(stanza, "Plaintext"),
+                                          stanza_hex(stanza, "Ciphertext")};
+    const struct direct direct = direct_functions(offer->evp);
+    struct envelope given = {0};
+    uint8_t tag[FULL_TAG_BYTES] = {0};
+    struct sealing sealing = {offer, given.key, .aad = given.aad, .tag = tag,
+                              .stealing = stanza_text(stanza, "Stealing")};
+
+    stanza_copy(stanza, "Key", given.key, sizeof given.key);
+    sealing.iv_bytes = stanza_copy(stanza, "IV", given.iv, sizeof given.iv);
+    sealing.iv = sealing.iv_bytes > 0 ? given.iv : NULL;
+    sealing.tag_bytes = stanza_copy(stanza, "Tag", given.tag, sizeof given.tag);
+    for (size_t i = 0; i < MOST_AAD_STRINGS && stanza_text(stanza, strings[i]) != NULL; i++) {
+        sealing.aad_bytes += stanza_copy(stanza, strings[i], given.aad + sealing.aad_bytes,
+                                         sizeof given.aad - sealing.aad_bytes);
+        if (offer->mode == AS_SIV)
+            sealing.string_ends[sealing.string_count++] = sealing.aad_bytes;
+    }
+    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        const struct stanza_field *in = texts[direction];
+        const struct stanza_field *out = texts[!direction];
+
+        CHECK(sealing_run(&direct, &sealing, direction, output, in->bytes, in->size,
+                          either_feeding()) == out->size &&
+                  memcmp(output, out->bytes, out->size) == 0 &&
+                  memcmp(tag, given.tag, sizeof tag) == 0,
+              "%s: %s is wrong in direction %d", stanza->place, offer->label, direction);
+    }
 }
 
 static bool bit_at(const uint8_t *bytes, size_t index)
@@ -235,7 +269,9 @@ static bool check_ciphers(const struct setup *setup, const struct stanza *first,
     const bool is_concerned = offer_concerns_setup(&offer);
 
     for (size_t i = 0; is_concerned && i < count; i++) {
-        if (stanza_text(first + i, "Cipher") != NULL)
+        if (is_sealing_mode(offer.mode))
+            check_sealing(&offer, first + i);
+        else if (stanza_text(first + i, "Cipher") != NULL)
             check_cipher(&offer, first + i);
         else
             check_kgcore(&offer, first + i);

@@ -1,7 +1,8 @@
 # The module as programs see it. `core` only tells these tests which ciphers and kernels exist.
 evp_support_sources = files('support/arena.c', 'support/direct.c', 'support/episode.c',
                             'support/message.c', 'support/offer.c', 'support/opaque.c',
-                            'support/setup.c', 'support/stanza.c', 'support/twin.c')
+                            'support/script.c', 'support/sealing.c', 'support/setup.c',
+                            'support/stanza.c', 'support/twin.c')
 evp_support = declare_dependency(
   dependencies: [test_support, core, libcrypto],
   link_with: static_library('evp_support', evp_support_sources,
@@ -34,7 +35,8 @@ evp_programs = {}
 foreach name : ['against_peers', 'contract', 'counters', 'differences', 'digests', 'fallback',
                 'habits', 'hazards', 'heap', 'ia32cap', 'lengths', 'limits', 'loading', 'manuals',
                 'memory', 'names', 'odd_calls', 'offsets', 'opaque_keys', 'overlap', 'passing_on',
-                'random_generator', 'randomness', 'sandbox', 'settings', 'tls_records', 'workspaces']
+                'random_generator', 'randomness', 'sandbox', 'sealed_calls', 'sealed_memory',
+                'sealed_messages', 'sealed_records', 'settings', 'tls_records', 'workspaces']
   program = executable(name, name + '.c',
                        dependencies: [evp_oracle, dependency('libssl'), dependency('threads')])
   evp_programs += {name: program}

@@ -135,6 +135,10 @@ static void expect_listed(const struct offer *offer, const OSSL_PARAM *ours,
     for (; theirs != NULL && theirs->key != NULL; theirs++) {
         const OSSL_PARAM *match = OSSL_PARAM_locate_const(ours, theirs->key);
 
+        /* OpenSSL 3.0 gives CCM the lists of GCM, and ignores these two. */
+        if (offer->mode == AS_CCM &&
+            (strcmp(theirs->key, "tlsivgen") == 0 || strcmp(theirs->key, "tlsivinv") == 0))
+            continue;
         CHECK(match != NULL, "%s: %s is not %s", offer->name, theirs->key, list);
     }
 }
@@ -216,5 +220,7 @@ int main(void)
     for_each_tier(expect_every_name_unless_preferred);
     for_each_name(check_constants);
     for_each_name(check_fetch_by_oid);
+    for_each_sealer_name(check_constants);
+    for_each_sealer_name(check_fetch_by_oid);
     return check_summary();
 }

@@ -36,9 +36,14 @@ static bool run_cipher(const struct errand *errand, uint8_t *out)
     for (size_t turn = 0; ok && turn < errand->keys; turn++)
         ok = EVP_EncryptInit_ex2(context, NULL, secret_for(errand, turn), iv, NULL) == 1 &&
              EVP_EncryptUpdate(context, out, &written, secret_for(errand, 0), size) == 1;
+    /* What refuses a forgery at once encrypts again instead. */
+    const int mode = ok ? EVP_CIPHER_get_mode(cipher) : 0;
+    const bool verifies =
+        mode == EVP_CIPH_CCM_MODE || mode == EVP_CIPH_SIV_MODE || mode == EVP_CIPH_WRAP_MODE;
+
     ok = ok && EVP_CIPHER_CTX_copy(copy, context) == 1 &&
-         EVP_DecryptInit_ex2(copy, NULL, secret_for(errand, 1), iv, NULL) == 1 &&
-         EVP_DecryptUpdate(copy, out + size, &written, out, size) == 1;
+         EVP_CipherInit_ex2(copy, NULL, secret_for(errand, 1), iv, verifies, NULL) == 1 &&
+         EVP_CipherUpdate(copy, out + size, &written, out, size) == 1;
     EVP_CIPHER_CTX_free(copy);
     EVP_CIPHER_CTX_free(context);
     EVP_CIPHER_free(cipher);
@@ -165,7 +170,8 @@ static struct errand errand_for(const struct setup *setup, enum errand_kind kind
     struct errand errand = {setup, kind, .text_bytes = ERRAND_TEXT_BYTES, .keys = 1};
 
     snprintf(errand.name, sizeof errand.name, "%.*s", (int)strcspn(names, ":"), names);
-    if (strstr(errand.name, "CFB1") != NULL || strstr(errand.name, "CFB8") != NULL)
+    if (strstr(errand.name, "CFB1") != NULL || strstr(errand.name, "CFB8") != NULL ||
+        strstr(errand.name, "WRAP") != NULL)
         errand.text_bytes = BITWISE_TEXT_BYTES;
     return errand;
 }

@@ -10,7 +10,7 @@
 #include "evp/support/setup.h"
 
 enum {
-    MOST_ERRANDS = 256,
+    MOST_ERRANDS = 384,
     ERRAND_TEXT_BYTES = 4096 + 1392, /* the widest batch, and a tail */
     ERRAND_RESULT_BYTES = 32768,
     MOST_ERRAND_JOBS = ERRAND_TEXT_BYTES / 16,

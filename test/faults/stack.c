@@ -151,6 +151,45 @@ static void check_offer(const struct offer *offer)
     }
 }
 
+/* Through EVP, as a long message and a short one. Decryption meets a forgery. */
+static void run_sealing(void)
+{
+    const struct offer *offer = run.offer;
+    const size_t longest =
+        offer->mode >= AS_WRAP ? 48 : 3 * offer_widest_batch(offer) * MAX_BLOCK_BYTES + 1013;
+    int length = 0;
+
+    run.context = EVP_CIPHER_CTX_new();
+    run.worked = true;
+    for (size_t size = longest; size >= 24;
+         size = size / 24 * 8 + (offer->mode < AS_WRAP ? 5 : 0)) {
+        run.worked &= EVP_CipherInit_ex2(run.context, offer->evp, run.envelope.key, run.envelope.iv,
+                                         run.direction == ENCRYPT, NULL) == 1;
+        if (offer->mode < AS_CTS && run.direction == DECRYPT)
+            run.worked &= EVP_CIPHER_CTX_ctrl(run.context, EVP_CTRL_AEAD_SET_TAG,
+                                              offer->mode == AS_CCM ? 12 : FULL_TAG_BYTES,
+                                              run.envelope.tag) == 1;
+        if (offer->mode == AS_CCM)
+            run.worked &= EVP_CipherUpdate(run.context, NULL, &length, NULL, (int)size) == 1;
+        if (offer->mode < AS_CTS)
+            run.worked &= EVP_CipherUpdate(run.context, NULL, &length, pages.start, (int)size) == 1;
+        run.worked &=
+            (EVP_CipherUpdate(run.context, pages.start, &length, pages.start, (int)size) == 1 &&
+             EVP_CipherFinal_ex(run.context, pages.start, &length) == 1) ||
+            run.direction == DECRYPT;
+    }
+    EVP_CIPHER_CTX_free(run.context);
+}
+
+static void check_sealer(const struct offer *offer)
+{
+    run.offer = offer;
+    run.envelope = random_envelope(offer);
+    for (run.direction = 0; run.direction < DIRECTION_COUNT; run.direction++)
+        measure(run_sealing, CIPHER_ERRAND, offer->label);
+    ERR_clear_error();
+}
+
 static void run_errand(void)
 {
     run.worked = errand_run(&run.errand, &run.result);
@@ -190,6 +229,7 @@ static size_t check_errands(const struct setup *setup, const char *named)
 static void check_ciphers(const struct setup *setup)
 {
     for_each_offer(setup, check_offer);
+    for_each_sealer(setup, check_sealer);
 }
 
 static void check_tier(const struct setup *setup)

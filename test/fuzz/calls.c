@@ -1,5 +1,6 @@
 /* Sequences of calls and parameters, beside OpenSSL's own providers where those can take them. */
 #include "evp/support/episode.h"
+#include "evp/support/script.h"
 #include "fuzz/digest_calls.h"
 #include "fuzz/menu.h"
 #include "fuzz/misuse.h"
@@ -15,7 +16,10 @@ static void compare_cipher_calls(void)
     struct twin twin;
 
     REQUIRE(twin_open(&twin, menu_choose_offer(stock_has)), "OpenSSL has lost a cipher");
-    episode_run(&twin, 1 + random_script_left() / SCRIPT_BYTES_PER_CALL);
+    if (is_sealing_mode(twin.offer->mode))
+        script_run_random(&twin);
+    else
+        episode_run(&twin, 1 + random_script_left() / SCRIPT_BYTES_PER_CALL);
     twin_close(&twin);
 }
 

@@ -35,6 +35,7 @@ void menu_open(void)
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         setups[i] = setup_open(settings[i]);
         for_each_offer(&setups[i], keep_offer);
+        for_each_sealer(&setups[i], keep_offer);
     }
 }
 

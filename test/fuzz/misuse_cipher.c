@@ -51,14 +51,19 @@ static void feed(struct victim *victim)
         random_size(mode == AS_CFB1 || mode == AS_CFB8 ? MOST_SERIAL_BYTES : MOST_TEXT_BYTES);
     const size_t room =
         one_in(4) ? random_below(size + 1) : size + random_below(MAX_BLOCK_BYTES + 1);
-    uint8_t *out = wild_buffer(OUTPUT, room);
+    /* EVP tells key wrap of less room than it needs, so that takes the rest on trust. */
+    const size_t real_room = mode >= AS_WRAP && room >= size ? size + MAX_BLOCK_BYTES : room;
+    uint8_t *out = wild_buffer(OUTPUT, real_room);
     const uint8_t *in = room >= size && one_in(2) ? out : wild_buffer(INPUT, size);
-    OSSL_FUNC_cipher_update_fn *call = one_in(4) ? victim->direct.one_shot : victim->direct.update;
+    OSSL_FUNC_cipher_update_fn *call = one_in(4) && victim->direct.one_shot != NULL
+                                           ? victim->direct.one_shot
+                                           : victim->direct.update;
     size_t written = 0;
 
-    /* With no output, GCM takes additional data and reports its size. */
+    /* With no output, an AEAD takes additional data and reports its size. */
     if (call(victim->context, out, &written, room, in, size) == 1 && out != NULL)
-        CHECK(written <= room, "%s reports %zu bytes in %zu", victim->offer->label, written, room);
+        CHECK(written <= real_room, "%s reports %zu bytes in %zu", victim->offer->label, written,
+              room);
 }
 
 static void finish(struct victim *victim)

@@ -133,8 +133,8 @@ static void check_declining(const struct settings *settings, const bool *is_ment
             (algorithm->home == IN_LEGACY_PROVIDER && is_mentioned[WORD_LEGACY]) ||
             (algorithm->home == NOT_IN_OPENSSL && is_mentioned[WORD_EXTRA]);
 
-        CHECK(settings_decline(settings, algorithm) == is_declined, "is wrong about declining %s",
-              algorithm->names);
+        CHECK(settings_decline(settings, algorithm->family, algorithm->home) == is_declined,
+              "is wrong about declining %s", algorithm->names);
     }
 }
 

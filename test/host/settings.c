@@ -93,18 +93,13 @@ static void test_environment_overrides(void)
     }
 }
 
-static bool declines(const struct settings *settings, enum family family, enum name_home home)
-{
-    return settings_decline(settings, &(struct algorithm){.family = family, .home = home});
-}
-
 static void test_families(void)
 {
     for (enum family named = 0; named < FAMILY_COUNT; named++) {
         const struct settings settings = parse(SETTING_DECLINE, family_names[named], NULL).settings;
 
         for (enum family family = 0; family < FAMILY_COUNT; family++)
-            CHECK(declines(&settings, family, IN_DEFAULT_PROVIDER) == (family == named),
+            CHECK(settings_decline(&settings, family, IN_DEFAULT_PROVIDER) == (family == named),
                   "declining %s, and %s", family_names[named], family_names[family]);
     }
 }
@@ -133,9 +128,10 @@ static void test_groups(void)
     const struct settings all = parse(SETTING_DECLINE, "all", NULL).settings;
 
     for (enum name_home home = IN_DEFAULT_PROVIDER; home <= NOT_IN_OPENSSL; home++) {
-        CHECK(declines(&legacy, FAMILY_DES, home) == (home == IN_LEGACY_PROVIDER), "legacy");
-        CHECK(declines(&extra, FAMILY_AES, home) == (home == NOT_IN_OPENSSL), "extra");
-        CHECK(declines(&all, FAMILY_AES, home), "all");
+        CHECK(settings_decline(&legacy, FAMILY_DES, home) == (home == IN_LEGACY_PROVIDER),
+              "legacy");
+        CHECK(settings_decline(&extra, FAMILY_AES, home) == (home == NOT_IN_OPENSSL), "extra");
+        CHECK(settings_decline(&all, FAMILY_AES, home), "all");
     }
 }
 
@@ -165,7 +161,7 @@ static void test_complaints(void)
     char long_word[1000] = {0};
 
     expect_complaint(family, with_families("sliced: decline: unknown value \"three\" is ignored"));
-    CHECK(declines(&family.settings, FAMILY_AES, IN_DEFAULT_PROVIDER),
+    CHECK(settings_decline(&family.settings, FAMILY_AES, IN_DEFAULT_PROVIDER),
           "the rest of the list still counts");
     expect_complaint(timing, "sliced: SLICED_CONSTANT_TIME: unknown value \"no\" is taken as "
                              "required; the choices are preferred, standard, required\n");

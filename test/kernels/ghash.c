@@ -1,10 +1,12 @@
 /*
- * Every GHASH kernel against the standard's bit-by-bit multiplication.
+ * Every GHASH kernel against the standard's bit-by-bit multiplication, and as POLYVAL on the same
+ * blocks reversed.
  *
  *     ghash [PATTERN...]
  */
 #include <stdio.h>
 
+#include "core/words.h"
 #include "kernels/powers.h"
 #include "kernels/selection.h"
 #include "kernels/textbook.h"
@@ -50,22 +52,37 @@ static uint8_t *place_near(struct guarded arena, enum edge edge, size_t gap, con
     return memcpy(place, bytes, size);
 }
 
+static void reverse_blocks(uint8_t *bytes, size_t blocks)
+{
+    for (; blocks > 0; blocks--, bytes += GHASH_BLOCK_BYTES)
+        store128(bytes, from_le64_pair(load_be64(bytes + 8), load_be64(bytes)));
+}
+
 static bool check_run(const struct ghash_kernel *kernel, const struct ghash_kernel *maker,
                       const struct example *example, size_t blocks, enum edge edge, size_t gap)
 {
     const size_t size = blocks * GHASH_BLOCK_BYTES;
     const struct ghash_table *table =
         powers_from(maker, example->h, blocks, kernel->powers, edge, IN_STEPS);
-    const uint8_t *text = place_near(text_arena, edge, gap, example->text, size);
+    const bool as_polyval = gap % 2 == 1 || (gap == 0 && one_in(3));
+    ghash_fn *absorb = as_polyval ? kernel->absorb_polyval : kernel->absorb;
+    uint8_t *text = place_near(text_arena, edge, gap, example->text, size);
     uint8_t *hash = place_near(hash_arena, edge, gap, example->hashes[0], GHASH_BLOCK_BYTES);
-    const char *complaint = CALL_KERNEL(kernel->absorb, table, hash, text, blocks);
 
+    reverse_blocks(text, as_polyval * blocks);
+    reverse_blocks(hash, as_polyval);
+
+    const char *complaint = CALL_KERNEL(absorb, table, hash, text, blocks);
+
+    reverse_blocks(text, as_polyval * blocks);
+    reverse_blocks(hash, as_polyval);
     if (complaint == NULL && memcmp(hash, example->hashes[blocks], GHASH_BLOCK_BYTES) != 0)
         complaint = "wrong hash";
     if (complaint == NULL && memcmp(text, example->text, size) != 0)
         complaint = "a write to the input";
-    return CHECK(complaint == NULL, "%s, %zu blocks, %zu powers from %s: %s", kernel->traits.name,
-                 blocks, table->count, maker->traits.name, complaint);
+    return CHECK(complaint == NULL, "%s%s, %zu blocks, %zu powers from %s: %s", kernel->traits.name,
+                 as_polyval ? " as POLYVAL" : "", blocks, table->count, maker->traits.name,
+                 complaint);
 }
 
 static bool check_every_count(const struct ghash_kernel *kernel, struct example *example)

@@ -28,7 +28,8 @@ foreach name, part : cipher_parts
 endforeach
 
 kernel_tests = {}
-foreach name, source : {'gcm': 'gcm.c', 'xts': 'xts.c', 'ghash': 'ghash.c', 'digest': 'digests.c'}
+foreach name, source : {'gcm': 'gcm.c', 'xts': 'xts.c', 'sealing': 'sealing.c', 'ghash': 'ghash.c',
+                        'digest': 'digests.c'}
   program = executable(source.split('.')[0], source, dependencies: kernel_test_support)
   test('kernels-' + source.split('.')[0], program, suite: 'kernels', timeout: 300)
   kernel_tests += {name: program}

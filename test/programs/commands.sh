@@ -34,6 +34,16 @@ cms_trip() {
         cmp file opened
 }
 
+# The content's key is wrapped under one of the cipher's size.
+cms_wrapping_trip() {
+    local bits=${3:4:3} key
+
+    key=(-secretkey "$(printf '%0*d' $((bits / 4)) 7)" -secretkeyid 01)
+    openssl_as "$1" 16 cms -encrypt -binary -aes256 "${key[@]}" -in file -out sealed &&
+        openssl_as "$2" 16 cms -decrypt "${key[@]}" -in sealed -out opened &&
+        cmp file opened
+}
+
 pkcs12_trip() {
     openssl_as "$1" 400 pkcs12 -export -keypbe "$3" -certpbe "$3" -iter 10 -inkey key.pem \
         -in cert.pem -passout pass:secret -out sealed &&
@@ -110,6 +120,9 @@ both_ways enc_trip DES-EDE3-CBC des3
 for cipher in AES-256-CBC AES-128-GCM CAMELLIA-128-CBC DES-EDE3-CBC; do
     both_ways cms_trip $cipher
 done
+
+both_ways cms_wrapping_trip AES-128-WRAP
+both_ways cms_wrapping_trip AES-256-WRAP
 
 both_ways pkcs12_trip AES-256-CBC
 both_ways pkcs12_trip CAMELLIA-128-CBC

@@ -47,6 +47,9 @@ both_ways AES-128-GCM -tls1_3 -ciphersuites TLS_AES_128_GCM_SHA256
 both_ways AES-256-GCM -tls1_3 -ciphersuites TLS_AES_256_GCM_SHA384
 older AES-128-GCM ECDHE-RSA-AES128-GCM-SHA256 -tls1_2
 older AES-256-GCM AES256-GCM-SHA384 -tls1_2
+both_ways AES-128-CCM -tls1_3 -ciphersuites TLS_AES_128_CCM_SHA256
+older AES-256-CCM AES256-CCM -tls1_2
+older AES-128-CCM AES128-CCM8 -tls1_2
 
 # The handshake and every record's HMAC on our SHA-256.
 older SHA2-256 ECDHE-RSA-AES128-SHA256 -tls1_2

@@ -5,6 +5,7 @@
  */
 #include <valgrind/memcheck.h>
 
+#include "modes/wrap/key_wrap.h"
 #include "openssl/tls/cbc_records.h"
 #include "timing/taint.h"
 
@@ -45,6 +46,18 @@ unsigned long WRAPPER(pkcs7_padding_bytes)(const uint8_t *block, size_t block_by
     VALGRIND_GET_ORIG_FN(original);
     CALL_FN_W_WW(padding, original, block, block_bytes);
     return disclose(padding);
+}
+
+/* The length of an unwrapped key, or zero if its check failed. */
+unsigned long WRAPPER(unwrapped_length)(const struct wrapping *how, const uint8_t *block,
+                                        const uint8_t *text, size_t size)
+{
+    OrigFn original;
+    unsigned long length = 0;
+
+    VALGRIND_GET_ORIG_FN(original);
+    CALL_FN_W_WWWW(length, original, how, block, text, size);
+    return disclose(length);
 }
 
 /* Whether a TLS record's padding is good, but only under encrypt-then-MAC, with no MAC inside. */

@@ -52,8 +52,8 @@ static size_t count_missing(const struct setup *from, const struct setup *in)
 /* Opening the offer has checked its answer in both directions. */
 static void check_cipher(const struct offer *offer)
 {
-    CHECK(offer->mode == AS_F8 || (offer->kernels[ENCRYPT]->traits.constant_time &&
-                                   offer->kernels[DECRYPT]->traits.constant_time),
+    CHECK(offer->kernels[ENCRYPT] == NULL || (offer->kernels[ENCRYPT]->traits.constant_time &&
+                                              offer->kernels[DECRYPT]->traits.constant_time),
           "%s uses a table", offer->label);
 }
 
@@ -74,6 +74,7 @@ static void check_answers(const struct setup *setup)
     struct kernel_report f9;
 
     for_each_offer(setup, check_cipher);
+    for_each_sealer(setup, check_cipher);
     for_each_digest(setup, check_digest);
     EVP_MAC_CTX_free(f9_open(setup, &f9));
     CHECK(f9.constant_time == 1, "KASUMI-F9 is not constant-time [%s]", setup->label);

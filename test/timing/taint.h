@@ -22,6 +22,7 @@ void allow_disclosures(bool allowed);
 
 /* Each fails a check for any leak in what the setup offers as constant-time. */
 void taint_ciphers(const struct setup *setup);
+void taint_sealing(const struct setup *setup);
 void taint_digests(const struct setup *setup);
 void taint_f9(const struct setup *setup);
 void taint_batches(const struct setup *setup);

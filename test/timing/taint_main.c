@@ -17,6 +17,7 @@
 static void taint_setup(const struct setup *setup)
 {
     taint_ciphers(setup);
+    taint_sealing(setup);
     taint_digests(setup);
     taint_f9(setup);
     if (setup->settings.kernels == NULL && !setup->only_if_stricter)

@@ -97,6 +97,8 @@ static void check_choice(void)
     }
 }
 
+static const struct host host = {.major_version = 3};
+
 static bool rival_wins(struct kernel_policy policy, enum name_home home, uint64_t block_cost,
                        uint64_t long_cost_per_block)
 {
@@ -106,9 +108,10 @@ static bool rival_wins(struct kernel_policy policy, enum name_home home, uint64_
     set_toy_cost(&costs, (struct cost){"openssl-aes-aesni-sse", WORK_SERIAL, 1, .per_pass = 100});
     set_toy_cost(&costs, (struct cost){"openssl-aes-table", WORK_SERIAL, 1, .per_pass = 1000});
     policy.profile = &costs.profile;
-    return default_provider_wins(&(struct offer){.algorithm = &algorithm, .policy = &policy},
-                                 &(struct bid){&aes_cipher.reference->traits, WORK_SERIAL,
-                                               block_cost, long_cost_per_block * LONG_RUN_BLOCKS});
+    return default_provider_wins(
+        &(struct offer){.algorithm = &algorithm, .host = &host, .policy = &policy},
+        &(struct bid){&aes_cipher.reference->traits, WORK_SERIAL, block_cost,
+                      long_cost_per_block * LONG_RUN_BLOCKS});
 }
 
 static void check_rule(void)
@@ -148,8 +151,8 @@ static void check_gcm_rivals(void)
     for (size_t i = 0; i < COUNT_OF(cpus); i++) {
         const struct kernel_policy policy = {.features = cpus[i]};
 
-        CHECK(default_provider_wins(&(struct offer){&gcm, .policy = &policy}, &dear) ==
-                  (cpus[i] == WESTMERE),
+        CHECK(default_provider_wins(&(struct offer){&gcm, .host = &host, .policy = &policy},
+                                    &dear) == (cpus[i] == WESTMERE),
               "features %#x: GCM is wrongly kept or withdrawn", cpus[i]);
     }
 }
@@ -186,8 +189,9 @@ static void check_names(const struct profile *profile, const char *detail)
     for (size_t i = 0; i < 2 * COUNT_OF(cpus); i++) {
         const enum constant_time setting =
             i % 2 == 0 ? CONSTANT_TIME_STANDARD : CONSTANT_TIME_PREFERRED;
-        const struct provider provider = {.host.allocator = {CRYPTO_malloc, CRYPTO_free},
-                                          .policy = {cpus[i / 2], setting, .profile = profile}};
+        const struct provider provider = {
+            .host = {.allocator = {CRYPTO_malloc, CRYPTO_free}, .major_version = 4},
+            .policy = {cpus[i / 2], setting, .profile = profile}};
         struct registry *registry = registry_new(&provider);
 
         REQUIRE(registry != NULL, "out of memory");

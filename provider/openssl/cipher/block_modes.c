@@ -180,8 +180,8 @@ static int final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
  * Bytes after the last whole block are passed over, as in OpenSSL. But its CBC encryption pads
  * them, and writes beyond the length.
  */
-static int one_shot(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
-                    const unsigned char *in, size_t inl)
+int classic_run_whole_blocks(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
+                             const unsigned char *in, size_t inl)
 {
     struct classic_context *context = cctx;
     const size_t size = inl & ~(context->common.offer->block_bytes - 1);
@@ -201,7 +201,7 @@ static int one_shot(void *cctx, unsigned char *out, size_t *outl, size_t outsize
 static const OSSL_DISPATCH functions[] = {
     DISPATCH(OSSL_FUNC_CIPHER_UPDATE, update),
     DISPATCH(OSSL_FUNC_CIPHER_FINAL, final),
-    DISPATCH(OSSL_FUNC_CIPHER_CIPHER, one_shot),
+    DISPATCH(OSSL_FUNC_CIPHER_CIPHER, classic_run_whole_blocks),
     {0},
 };
 

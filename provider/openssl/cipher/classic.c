@@ -8,8 +8,12 @@ static struct cipher_description description_of(const struct algorithm *algorith
 {
     const size_t block_bytes = algorithm->cipher->block_bytes;
 
+    if (mode->wrapping_iv_bytes > 0)
+        return (struct cipher_description){mode->evp_mode, mode->wrapping_iv_bytes, block_bytes / 2,
+                                           .has_custom_iv = true};
     return (struct cipher_description){
         .evp_mode = mode->evp_mode,
+        .steals_ciphertext = algorithm->mode == MODE_CTS,
         .iv_bytes = algorithm->mode == MODE_ECB ? 0 : block_bytes,
         .block_bytes = mode->takes_whole_blocks ? block_bytes : 1,
         .has_custom_iv = algorithm->mode == MODE_XTS,
@@ -30,7 +34,7 @@ void *classic_new_context(const struct offer *offer)
 
     if (context == NULL)
         return NULL;
-    context->padding = true;
+    context->padding = offer->algorithm->mode != MODE_WRAP;
     context->key_bytes = offer->algorithm->key_bytes;
     context->stream.block_bytes = offer->algorithm->cipher->block_bytes;
     return context;
@@ -71,7 +75,8 @@ __attribute__((noinline)) static bool set_key(struct classic_context *context, c
 
 static inline void set_iv(struct classic_context *context, const uint8_t *iv, size_t size)
 {
-    const word128 block = size == 16 ? load128(iv) : from_le64_pair(load_le64(iv), 0);
+    const word128 block =
+        size == 16 ? load128(iv) : from_le64_pair(size == 8 ? load_le64(iv) : load_le32(iv), 0);
 
     store128(context->original_iv, block);
     store128(context->stream.iv, block);
@@ -165,6 +170,16 @@ bool classic_check_direction(const struct classic_context *context)
                                 "the key was given for the other direction");
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is OpenSSL's */
+int classic_empty_final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
+{
+    (void)cctx;
+    (void)out;
+    (void)outsize;
+    *outl = 0;
+    return true;
+}
+
 void classic_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
 {
     static const OSSL_DISPATCH functions[] = {
@@ -182,7 +197,8 @@ void classic_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
     offer->block_bytes = description.block_bytes;
     offer->xts = offer->algorithm->mode == MODE_XTS ? xts_choose(offer->plan) : NULL;
     for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        const struct route *route = &offer->plan->routes[mode->operations[direction]];
+        const bool is_inverse = has_quirk(offer->algorithm, QUIRK_INVERSE);
+        const struct route *route = &offer->plan->routes[mode->operations[direction != is_inverse]];
 
         offer->routes[direction] = route;
         bids[direction] =

@@ -3,6 +3,7 @@
 #define SLICED_OPENSSL_CIPHER_CLASSIC_H
 
 #include "modes/classic/blocks.h"
+#include "modes/classic/cts.h"
 #include "modes/classic/f8.h"
 #include "modes/classic/stream.h"
 #include "modes/classic/xts.h"
@@ -17,6 +18,7 @@ struct classic_context {
     uint8_t original_iv[MAX_BLOCK_BYTES];
     bool has_iv;
     bool counts_bits; /* CFB1 with `use-bits` */
+    uint8_t cts_variant;
     enum direction keyed_direction;
     stream_fn *crypt; /* a stream mode's, for the present direction */
 
@@ -26,6 +28,7 @@ struct classic_context {
     union { /* an init starts each afresh */
         struct block_buffer buffer;
         const uint8_t *mac_in_record; /* a stream mode's */
+        bool has_had_update;          /* in a mode that takes only one */
         struct {
             struct xts_tweak tweak;
             const void *prepared;
@@ -45,11 +48,17 @@ struct classic_mode {
     enum operation operations[DIRECTION_COUNT];
     uint32_t other_operations; /* OP_BITs that it also runs, on tweaks and ends */
     bool takes_whole_blocks;
+    size_t wrapping_iv_bytes;       /* key wrap's */
     const OSSL_DISPATCH *functions; /* update, final and the one-shot */
     stream_fn *stream[DIRECTION_COUNT];
 
     /* Optional, for a mode with two keys. Queues an error if it fails. */
     bool (*set_keys)(struct classic_context *context, const uint8_t *key, size_t size);
+
+    /* Optional, in place of the usual parameters. The first queues its own errors. */
+    bool (*set_param)(struct classic_context *context, const OSSL_PARAM *param);
+    OSSL_FUNC_cipher_settable_ctx_params_fn *settable;
+    OSSL_FUNC_cipher_gettable_ctx_params_fn *gettable;
 };
 
 void classic_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT]);
@@ -94,7 +103,36 @@ static inline bool classic_check_buffers(const struct classic_context *context, 
                                 "a buffer is NULL");
 }
 
+/* What every mode's list of gettable parameters has. */
+#define CLASSIC_GETTABLE_PARAMS                                         \
+    OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL),                  \
+        OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_IVLEN, NULL),               \
+        OSSL_PARAM_uint(OSSL_CIPHER_PARAM_PADDING, NULL),               \
+        OSSL_PARAM_uint(OSSL_CIPHER_PARAM_NUM, NULL),                   \
+        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_IV, NULL, 0),         \
+        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_UPDATED_IV, NULL, 0), \
+        OSSL_PARAM_octet_ptr(OSSL_CIPHER_PARAM_TLS_MAC, NULL, 0),       \
+        OSSL_PARAM_utf8_string(PARAM_KERNEL, NULL, 0), OSSL_PARAM_int(PARAM_CONSTANT_TIME, NULL)
+
+/* Those that classic_set_usual_param takes. */
+#define CLASSIC_SETTABLE_PARAMS                               \
+    OSSL_PARAM_uint(OSSL_CIPHER_PARAM_PADDING, NULL),         \
+        OSSL_PARAM_uint(OSSL_CIPHER_PARAM_NUM, NULL),         \
+        OSSL_PARAM_uint(OSSL_CIPHER_PARAM_USE_BITS, NULL),    \
+        OSSL_PARAM_uint(OSSL_CIPHER_PARAM_TLS_VERSION, NULL), \
+        OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_TLS_MAC_SIZE, NULL)
+
+/* The end of a mode whose every update is whole, which OpenSSL allows even without a key. */
+OSSL_FUNC_cipher_final_fn classic_empty_final;
+
+/* cts_mode.c */
+extern const char *const cts_variant_names[CTS_VARIANT_COUNT];
+
+/* block_modes.c */
+OSSL_FUNC_cipher_cipher_fn classic_run_whole_blocks;
+
 /* classic_params.c */
+bool classic_set_usual_param(struct classic_context *context, const OSSL_PARAM *param);
 void classic_offer_params(struct offer *offer);
 OSSL_FUNC_cipher_set_ctx_params_fn classic_set_params;
 

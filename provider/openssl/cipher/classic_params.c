@@ -34,14 +34,9 @@ static bool give_updated_iv(const struct classic_context *context, OSSL_PARAM *p
 /* Of every path that the mode can take in the present direction, key setup included. */
 static bool is_constant_time(const struct keyed_context *context)
 {
-    const uint32_t operations = OP_BIT(keyed_context_route(context)->operation) |
-                                classic_mode_of(context->offer->mode)->other_operations;
-
-    for (enum operation operation = 0; operation < OP_COUNT; operation++)
-        if ((operations & OP_BIT(operation)) != 0 &&
-            !context->offer->plan->routes[operation].constant_time)
-            return false;
-    return true;
+    return runs_in_constant_time(context->offer->plan,
+                                 OP_BIT(keyed_context_route(context)->operation) |
+                                     classic_mode_of(context->offer->mode)->other_operations);
 }
 
 static const uint8_t *last_mac(const struct classic_context *context)
@@ -73,6 +68,8 @@ static bool get_param(const struct classic_context *context, OSSL_PARAM *param)
         answered = param_set_uint(param, (unsigned)context->stream.offset);
     else if (param_is(param, OSSL_CIPHER_PARAM_RANDOM_KEY))
         return !has_quirk(offer->algorithm, QUIRK_DES) || make_random_key(context, param);
+    else if (param_is(param, OSSL_CIPHER_PARAM_CTS_MODE) && offer->algorithm->mode == MODE_CTS)
+        answered = param_set_text(param, cts_variant_names[context->cts_variant]);
     else if (param_is(param, PARAM_KERNEL))
         answered = param_set_text(param, keyed_context_route(common)->steps->kernel->traits.name);
     else if (param_is(param, PARAM_CONSTANT_TIME))
@@ -173,96 +170,50 @@ static bool set_param(struct classic_context *context, const OSSL_PARAM *param)
     return true;
 }
 
-/* XTS takes only the key length that it already has. */
-static bool set_xts_param(const struct classic_context *context, const OSSL_PARAM *param)
+bool classic_set_usual_param(struct classic_context *context, const OSSL_PARAM *param)
 {
-    size_t size = 0;
-
-    if (!param_is(param, OSSL_CIPHER_PARAM_KEYLEN))
-        return true;
-    if (!param_get_size(param, &size))
-        return CONTEXT_FAIL(&context->common, PROV_R_FAILED_TO_GET_PARAMETER);
-    return size == context->key_bytes;
+    return set_param(context, param) ||
+           CONTEXT_FAIL(&context->common, PROV_R_FAILED_TO_GET_PARAMETER);
 }
 
 int classic_set_params(void *cctx, const OSSL_PARAM params[])
 {
     struct classic_context *context = cctx;
-    const bool is_xts = context->common.offer->xts != NULL;
+    const struct classic_mode *mode = classic_mode_of(context->common.offer->mode);
     bool is_set = true;
 
     for (const OSSL_PARAM *param = params; is_set && param_exists(param); param++)
         if (!param_is_repeated(params, param))
-            is_set = is_xts ? set_xts_param(context, param)
-                            : set_param(context, param) ||
-                                  CONTEXT_FAIL(&context->common, PROV_R_FAILED_TO_GET_PARAMETER);
+            is_set = mode->set_param != NULL ? mode->set_param(context, param)
+                                             : classic_set_usual_param(context, param);
     classic_note_state(context);
     return is_set;
 }
 
-/* In both lists the first entry is for a few ciphers only, and the others start after it. */
-static const OSSL_PARAM gettable[] = {
-    OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_RANDOM_KEY, NULL, 0),
-    OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL),
-    OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_IVLEN, NULL),
-    OSSL_PARAM_uint(OSSL_CIPHER_PARAM_PADDING, NULL),
-    OSSL_PARAM_uint(OSSL_CIPHER_PARAM_NUM, NULL),
-    OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_IV, NULL, 0),
-    OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_UPDATED_IV, NULL, 0),
-    OSSL_PARAM_octet_ptr(OSSL_CIPHER_PARAM_TLS_MAC, NULL, 0),
-    OSSL_PARAM_utf8_string(PARAM_KERNEL, NULL, 0),
-    OSSL_PARAM_int(PARAM_CONSTANT_TIME, NULL),
-    OSSL_PARAM_END,
-};
+DEFINE_CONTEXT_PARAMS(usual_gettable, CLASSIC_GETTABLE_PARAMS)
+DEFINE_CONTEXT_PARAMS(usual_settable, CLASSIC_SETTABLE_PARAMS)
 
-static const OSSL_PARAM settable[] = {
-    OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL),
-    OSSL_PARAM_uint(OSSL_CIPHER_PARAM_PADDING, NULL),
-    OSSL_PARAM_uint(OSSL_CIPHER_PARAM_NUM, NULL),
-    OSSL_PARAM_uint(OSSL_CIPHER_PARAM_USE_BITS, NULL),
-    OSSL_PARAM_uint(OSSL_CIPHER_PARAM_TLS_VERSION, NULL),
-    OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_TLS_MAC_SIZE, NULL),
-    OSSL_PARAM_END,
-};
+DEFINE_CONTEXT_PARAMS(gettable_with_random_key, CLASSIC_GETTABLE_PARAMS,
+                      OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_RANDOM_KEY, NULL, 0))
 
-static const OSSL_PARAM *gettable_with_random_key(void *cctx, void *provctx)
-{
-    (void)cctx;
-    (void)provctx;
-    return gettable;
-}
-
-static const OSSL_PARAM *usual_gettable(void *cctx, void *provctx)
-{
-    return gettable_with_random_key(cctx, provctx) + 1;
-}
-
-static const OSSL_PARAM *settable_with_key_length(void *cctx, void *provctx)
-{
-    (void)cctx;
-    (void)provctx;
-    return settable;
-}
-
-static const OSSL_PARAM *usual_settable(void *cctx, void *provctx)
-{
-    return settable_with_key_length(cctx, provctx) + 1;
-}
-
-DEFINE_CONTEXT_PARAMS(xts_settable, OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL))
+DEFINE_CONTEXT_PARAMS(settable_with_key_length, CLASSIC_SETTABLE_PARAMS,
+                      OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL))
 
 void classic_offer_params(struct offer *offer)
 {
     const struct algorithm *algorithm = offer->algorithm;
-    OSSL_FUNC_cipher_settable_ctx_params_fn *settable_params =
+    const struct classic_mode *mode = classic_mode_of(offer->mode);
+    OSSL_FUNC_cipher_gettable_ctx_params_fn *gettable =
+        has_quirk(algorithm, QUIRK_DES) ? gettable_with_random_key : usual_gettable;
+    OSSL_FUNC_cipher_settable_ctx_params_fn *settable =
         has_quirk(algorithm, QUIRK_ANY_KEY_LENGTH) ? settable_with_key_length : usual_settable;
     const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_CIPHER_GET_CTX_PARAMS, get_params),
         DISPATCH(OSSL_FUNC_CIPHER_SET_CTX_PARAMS, classic_set_params),
         DISPATCH(OSSL_FUNC_CIPHER_GETTABLE_CTX_PARAMS,
-                 has_quirk(algorithm, QUIRK_DES) ? gettable_with_random_key : usual_gettable),
+                 mode->gettable != NULL ? mode->gettable : gettable),
         DISPATCH(OSSL_FUNC_CIPHER_SETTABLE_CTX_PARAMS,
-                 offer->xts != NULL ? xts_settable : settable_params),
+                 mode->settable != NULL ? mode->settable : settable),
         {0},
     };
 

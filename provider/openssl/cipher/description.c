@@ -21,12 +21,22 @@ bool describe_cipher(const struct algorithm *algorithm, struct cipher_descriptio
         return param_set_uint(param, description.has_custom_iv);
     if (param_is(param, OSSL_CIPHER_PARAM_HAS_RAND_KEY))
         return param_set_uint(param, has_quirk(algorithm, QUIRK_DES));
-    if (param_is(param, OSSL_CIPHER_PARAM_CTS) ||
-        param_is(param, OSSL_CIPHER_PARAM_TLS1_MULTIBLOCK) ||
+    if (param_is(param, OSSL_CIPHER_PARAM_CTS))
+        return param_set_uint(param, description.steals_ciphertext);
+    if (param_is(param, OSSL_CIPHER_PARAM_TLS1_MULTIBLOCK) ||
         param_is(param, PARAM_ENCRYPT_THEN_MAC) ||
         (param_is(param, PARAM_DECRYPT_ONLY) && has_quirk(algorithm, QUIRK_TRIPLE_DES)))
         return param_set_uint(param, 0);
     return true;
+}
+
+bool check_key_length(const struct offer *offer, const OSSL_PARAM *param)
+{
+    size_t size = 0;
+
+    if (!param_get_size(param, &size))
+        return FAIL(offer->host, PROV_R_FAILED_TO_GET_PARAMETER);
+    return size == offer->algorithm->key_bytes || FAIL(offer->host, PROV_R_INVALID_KEY_LENGTH);
 }
 
 const OSSL_PARAM *describable_params(void *provctx)

@@ -2,8 +2,9 @@
 
 static size_t first_storage_bytes(const struct offer *offer)
 {
-    return offer->routes[DECRYPT]->direction == DECRYPT ? offer->plan->storage_bytes
-                                                        : offer->plan->encrypting_storage_bytes;
+    const bool deciphers = offer->routes[DECRYPT]->direction != offer->routes[ENCRYPT]->direction;
+
+    return deciphers ? offer->plan->storage_bytes : offer->plan->encrypting_storage_bytes;
 }
 
 /* A second key only ever encrypts. */

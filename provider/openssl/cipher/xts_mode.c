@@ -70,20 +70,23 @@ static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
     return true;
 }
 
-/* OpenSSL's XTS, unlike its other modes, finishes without a key. */
-/* NOLINTNEXTLINE(readability-non-const-parameter): the type is OpenSSL's */
-static int final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
+/* It takes only the key length that it already has. */
+static bool set_param(struct classic_context *context, const OSSL_PARAM *param)
 {
-    (void)cctx;
-    (void)out;
-    (void)outsize;
-    *outl = 0;
-    return true;
+    size_t size = 0;
+
+    if (!param_is(param, OSSL_CIPHER_PARAM_KEYLEN))
+        return true;
+    if (!param_get_size(param, &size))
+        return CONTEXT_FAIL(&context->common, PROV_R_FAILED_TO_GET_PARAMETER);
+    return size == context->key_bytes;
 }
+
+DEFINE_CONTEXT_PARAMS(settable, OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL))
 
 static const OSSL_DISPATCH functions[] = {
     DISPATCH(OSSL_FUNC_CIPHER_UPDATE, update),
-    DISPATCH(OSSL_FUNC_CIPHER_FINAL, final),
+    DISPATCH(OSSL_FUNC_CIPHER_FINAL, classic_empty_final),
     DISPATCH(OSSL_FUNC_CIPHER_CIPHER, one_shot),
     {0},
 };
@@ -95,4 +98,6 @@ const struct classic_mode xts_mode = {
     .other_operations = OP_BIT(OP_ECB_ENCRYPT) | OP_BIT(OP_ECB_DECRYPT),
     .functions = functions,
     .set_keys = set_keys,
+    .set_param = set_param,
+    .settable = settable,
 };

@@ -1,5 +1,7 @@
 #include "openssl/host/parameters.h"
 
+#include "core/text.h"
+
 #include "core/bytes.h"
 
 /* A double holds every whole number below this. */
@@ -132,6 +134,12 @@ static bool set_pointer(OSSL_PARAM *param, unsigned type, const void *bytes, siz
     if (param->data != NULL)
         memcpy(param->data, (const void *)&bytes, sizeof bytes);
     return true;
+}
+
+bool param_spells(const OSSL_PARAM *param, const char *word)
+{
+    return param->data_type == OSSL_PARAM_UTF8_STRING && param->data != NULL &&
+           words_match(word_of(param->data), word_of(word));
 }
 
 bool param_set_octets(OSSL_PARAM *param, const void *bytes, size_t size)

@@ -97,6 +97,9 @@ static inline const uint8_t *param_octets(const OSSL_PARAM *param)
     return param->data_type == OSSL_PARAM_OCTET_STRING ? param->data : NULL;
 }
 
+/* Whether it is a UTF-8 string that has this word, in either case. */
+bool param_spells(const OSSL_PARAM *param, const char *word);
+
 bool param_set_octets(OSSL_PARAM *param, const void *bytes, size_t size);
 bool param_set_octet_pointer(OSSL_PARAM *param, const void *bytes, size_t size);
 

@@ -48,11 +48,11 @@ struct settings {
 void settings_parse(struct settings *settings, const struct setting_text texts[SETTING_COUNT],
                     FILE *complaints);
 
-static inline bool settings_decline(const struct settings *settings,
-                                    const struct algorithm *algorithm)
+static inline bool settings_decline(const struct settings *settings, enum family family,
+                                    enum name_home home)
 {
-    return (settings->declined_families >> algorithm->family & 1) != 0 ||
-           (settings->declined_homes >> algorithm->home & 1) != 0;
+    return (settings->declined_families >> family & 1) != 0 ||
+           (settings->declined_homes >> home & 1) != 0;
 }
 
 #endif

@@ -20,6 +20,7 @@ enum quirk {
     QUIRK_ANY_KEY_LENGTH = 1 << 1, /* `keylen` can be set */
     QUIRK_DES = 1 << 2,            /* makes random keys, and minds an IV's length even in ECB */
     QUIRK_TRIPLE_DES = 1 << 3,     /* answers `decrypt-only` */
+    QUIRK_INVERSE = 1 << 6,        /* wraps keys with the cipher's decryption */
     QUIRK_BARE_ALGID = 1 << 4,     /* its AlgorithmIdentifier has no parameters */
     QUIRK_SAVES_STATE = 1 << 5,    /* can be serialised */
 };
@@ -30,6 +31,7 @@ struct algorithm {
     enum family family;
     enum name_home home;
     unsigned quirks;
+    unsigned since_minor; /* its home has it from this release of OpenSSL 3 */
     size_t key_bytes;
     const struct cipher *cipher; /* at most one of these two */
     const struct digest *digest;

@@ -24,12 +24,14 @@ sub read_rows ($path) {
     for my $number ( grep { $lines[ $_ - 1 ] =~ /\A\s*[^#\s]/ } 1 .. @lines ) {
         my ( %row, @aliases );
         ( @row{@COLUMNS}, @aliases ) = split q{ }, $lines[ $number - 1 ];
+        @row{qw(home since)} = split /-3[.]/, $row{home} // q{};
         die "$path:$number: a row has the columns @COLUMNS\n"
-            if !defined $row{quirks} || !$HOMES{ $row{home} };
+            if !defined $row{quirks} || !$HOMES{ $row{home} // q{} };
         for my $name ( map {uc} $row{name}, @aliases ) {
             die "$path:$number: line $line_of{$name} has $name too\n" if $line_of{$name};
             $line_of{$name} = $number;
         }
+        $row{mode} =~ tr/-/_/;
         delete @row{ grep { $row{$_} eq q{-} } @COLUMNS };
         push @rows, { %row, names => join q{:}, $row{name}, @aliases };
     }
@@ -48,6 +50,7 @@ sub entry ($row) {
         constant( FAMILY => $row->{family} // 'none' ),
         $HOMES{ $row->{home} },
         join( ' | ', map { constant( QUIRK => $_ ) } split /,/, $row->{quirks} // q{} ) || 0,
+        $row->{since} // 0,
         '.key_bytes = ' . ( $row->{key} // 0 ),
         $row->{primitive} ? ".$kind = &$row->{primitive}_$kind" : (),
     );

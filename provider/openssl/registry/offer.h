@@ -55,6 +55,11 @@ struct mode {
                       OSSL_PARAM *param);
 };
 
+static inline enum name_home home_of(const struct algorithm *algorithm, const struct host *host)
+{
+    return host_is_at_least(host, 3, algorithm->since_minor) ? algorithm->home : NOT_IN_OPENSSL;
+}
+
 /* Adds the entries of a list that ends in a zero one. */
 static inline void offer_functions(struct offer *offer, const OSSL_DISPATCH *functions)
 {

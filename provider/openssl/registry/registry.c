@@ -57,6 +57,12 @@ plan_for(struct registry *registry, const struct provider *provider, const struc
     return *plan;
 }
 
+static bool is_declined(const struct provider *provider, const struct algorithm *algorithm)
+{
+    return settings_decline(&provider->settings, algorithm->family,
+                            home_of(algorithm, &provider->host));
+}
+
 /* Returns whether the algorithm is to be offered. */
 static bool plan_offer(struct offer *offer, const struct operation_kind *kind, size_t number)
 {
@@ -83,7 +89,7 @@ static OSSL_ALGORITHM *list_offers(struct registry *registry, const struct provi
         struct offer *offer = &registry->offers[registry->offer_count];
 
         if (all_modes[algorithm->mode]->operation != kind->operation ||
-            settings_decline(&provider->settings, algorithm))
+            is_declined(provider, algorithm))
             continue;
         *offer = (struct offer){algorithm, all_modes[algorithm->mode], &provider->host,
                                 .policy = &provider->policy};
@@ -107,7 +113,7 @@ struct registry *registry_new(const struct provider *provider)
     size_t most_offers = 0;
 
     for (size_t number = 0; number < ALGORITHM_COUNT; number++)
-        most_offers += !settings_decline(&provider->settings, &all_algorithms[number]);
+        most_offers += !is_declined(provider, &all_algorithms[number]);
 
     struct registry *registry =
         host_allocate(&provider->host, sizeof *registry + most_offers * sizeof(struct offer));

@@ -49,7 +49,7 @@ bool default_provider_wins(const struct offer *offer, const struct bid *bid)
     const struct kernel_policy *policy = offer->policy;
     const struct kernel_traits *rival = rivals;
 
-    if (bid->kernel == NULL || offer->algorithm->home != IN_DEFAULT_PROVIDER ||
+    if (bid->kernel == NULL || home_of(offer->algorithm, offer->host) != IN_DEFAULT_PROVIDER ||
         policy->constant_time == CONSTANT_TIME_REQUIRED || kernel_is_named(bid->kernel, policy))
         return false;
     while (rival->name != NULL &&

@@ -59,7 +59,10 @@ static bool does(const struct kernel_traits *traits, enum work work)
     case KERNEL_GHASH:
     case KERNEL_LANES:
         return work == WORK_PARALLEL;
-    case KERNEL_XTS: /* it goes with its block kernel, whatever it costs */
+    case KERNEL_GCM_SIV: /* these go with their block kernel, whatever they cost */
+    case KERNEL_OCB:
+    case KERNEL_CCM:
+    case KERNEL_XTS:
         break;
     }
     return false;

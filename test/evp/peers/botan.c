@@ -118,4 +118,4 @@ static bool encrypt_message(void *opaque, struct envelope *envelope, uint8_t *ou
     return botan_block_cipher_encrypt_blocks(handle->block_cipher, in, out, blocks) == 0;
 }
 
-const struct peer botan_peer = {"Botan", open_cipher, encrypt_message, close_cipher};
+const struct peer botan_peer = {"Botan", open_cipher, encrypt_message, close_cipher, NULL};

@@ -32,4 +32,23 @@ static void close_cipher(void *handle)
     EVP_CIPHER_CTX_free(handle);
 }
 
-const struct peer openssl_peer = {"OpenSSL", open_cipher, encrypt_message, close_cipher};
+/* Not on a copy, which older releases cannot make of every mode. */
+static bool seal(const struct sealing *sealing, uint8_t *out, const uint8_t *in, size_t size)
+{
+    EVP_CIPHER *cipher = try_fetch_cipher(stock_library(), sealing->offer->name, NULL);
+
+    if (cipher == NULL)
+        return false;
+
+    const struct direct direct = direct_functions(cipher);
+    void *context = direct.new_context(direct.provider);
+    const bool sealed = sealing_start(&direct, context, sealing, ENCRYPT, size, WHOLE) &&
+                        sealing_finish(&direct, context, sealing, ENCRYPT, out, in, size, WHOLE) ==
+                            sealed_size(sealing->offer, size);
+
+    direct.free_context(context);
+    EVP_CIPHER_free(cipher);
+    return sealed;
+}
+
+const struct peer openssl_peer = {"OpenSSL", open_cipher, encrypt_message, close_cipher, seal};

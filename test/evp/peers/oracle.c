@@ -96,3 +96,16 @@ void oracle_encipher(const struct offer *offer, const struct envelope *envelope,
     memcpy(in, block, offer->cipher->block_bytes);
     oracle_encrypt(&in_ecb, &key_only, block, in, offer->cipher->block_bytes);
 }
+
+const char *oracle_seal(const struct sealing *sealing, uint8_t *out, const uint8_t *in, size_t size)
+{
+    const size_t first = random_below(PEER_COUNT);
+
+    for (size_t i = 0; i < PEER_COUNT; i++) {
+        const struct peer *peer = peers[(first + i) % PEER_COUNT];
+
+        if (peer->seal != NULL && peer->seal(sealing, out, in, size))
+            return peer->name;
+    }
+    return NULL;
+}

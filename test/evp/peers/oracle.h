@@ -2,7 +2,7 @@
 #ifndef SLICED_TEST_EVP_ORACLE_H
 #define SLICED_TEST_EVP_ORACLE_H
 
-#include "evp/support/message.h"
+#include "evp/support/sealing.h"
 
 /* Whether any library has the offer's cipher. If none has, prints a skip, once for each cipher. */
 bool oracle_knows(const struct offer *offer);
@@ -19,5 +19,9 @@ void oracle_encipher(const struct offer *offer, const struct envelope *envelope,
 
 /* Prints a skip for each optional library that the tests were built without. */
 void oracle_list_absent(void);
+
+/* The same for a sealing mode. NULL if no library can make this message. */
+const char *oracle_seal(const struct sealing *sealing, uint8_t *out, const uint8_t *in,
+                        size_t size);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SLICED_TEST_EVP_PEER_H
 #define SLICED_TEST_EVP_PEER_H
 
-#include "evp/support/message.h"
+#include "evp/support/sealing.h"
 
 struct peer {
     const char *name;
@@ -12,6 +12,8 @@ struct peer {
     bool (*encrypt)(void *handle, struct envelope *envelope, uint8_t *out, const uint8_t *in,
                     size_t size);
     void (*close)(void *handle);
+    /* Optional: a message in a sealing mode, and its tag. False if the peer cannot make it. */
+    bool (*seal)(const struct sealing *sealing, uint8_t *out, const uint8_t *in, size_t size);
 };
 
 extern const struct peer openssl_peer;

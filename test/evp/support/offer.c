@@ -12,23 +12,33 @@
 const char *offer_mode_name(enum offer_mode mode)
 {
     static const char *const names[OFFER_MODE_COUNT] = {
-        [AS_ECB] = "ECB",   [AS_CBC] = "CBC",   [AS_CTR] = "CTR", [AS_CFB] = "CFB",
-        [AS_CFB8] = "CFB8", [AS_CFB1] = "CFB1", [AS_OFB] = "OFB", [AS_GCM] = "GCM",
-        [AS_XTS] = "XTS",   [AS_F8] = "F8",
+        [AS_ECB] = "ECB",     [AS_CBC] = "CBC",         [AS_CTR] = "CTR",
+        [AS_CFB] = "CFB",     [AS_CFB8] = "CFB8",       [AS_CFB1] = "CFB1",
+        [AS_OFB] = "OFB",     [AS_GCM] = "GCM",         [AS_XTS] = "XTS",
+        [AS_F8] = "F8",       [AS_GCM_SIV] = "GCM-SIV", [AS_SIV] = "SIV",
+        [AS_OCB] = "OCB",     [AS_CCM] = "CCM",         [AS_POLY1305] = "POLY1305",
+        [AS_CTS] = "CBC-CTS", [AS_WRAP] = "WRAP",       [AS_WRAP_PAD] = "WRAP-PAD",
     };
 
     return names[mode];
 }
 
+/* The longest that follows a dash in the name. OFFER_MODE_COUNT for a bare stream cipher. */
 static enum offer_mode mode_in(const char *name)
 {
-    const char *dash = strrchr(name, '-');
-    enum offer_mode mode = 0;
+    enum offer_mode found = OFFER_MODE_COUNT;
+    size_t longest = 0;
 
-    REQUIRE(dash != NULL, "%s: the first name must end in a mode", name);
-    while (strcmp(dash + 1, offer_mode_name(mode)) != 0)
-        REQUIRE(++mode < OFFER_MODE_COUNT, "%s: the tests do not know this mode", name);
-    return mode;
+    for (enum offer_mode mode = 0; mode < OFFER_MODE_COUNT; mode++) {
+        const char *text = offer_mode_name(mode);
+        const char *place = strcasestr(name, text);
+
+        if (place != NULL && place > name && place[-1] == '-' && strlen(text) > longest) {
+            found = mode;
+            longest = strlen(text);
+        }
+    }
+    return found;
 }
 
 const char *first_name_of(const struct algorithm *algorithm)
@@ -54,7 +64,7 @@ static const struct algorithm *listed_cipher(const char *name)
 {
     const struct algorithm *algorithm = algorithm_called(name);
 
-    if (algorithm == NULL || algorithm->cipher == NULL)
+    if (algorithm == NULL)
         REQUIRE(false, "%s: no such cipher in the list", name);
     return algorithm;
 }
@@ -90,7 +100,8 @@ struct kernel_report report_of(EVP_CIPHER_CTX *context)
     struct kernel_report report = {.constant_time = -1};
     OSSL_PARAM params[] = {
         OSSL_PARAM_utf8_string("kernel", report.name, sizeof report.name - 1),
-        OSSL_PARAM_utf8_string("ghash-kernel", report.ghash_name, sizeof report.ghash_name - 1),
+        OSSL_PARAM_utf8_string("ghash-kernel", report.hash_name, sizeof report.hash_name - 1),
+        OSSL_PARAM_utf8_string("poly1305-kernel", report.hash_name, sizeof report.hash_name - 1),
         OSSL_PARAM_int("constant-time", &report.constant_time), OSSL_PARAM_END};
 
     REQUIRE(EVP_CIPHER_CTX_get_params(context, params) == 1 && report.name[0] != '\0' &&
@@ -137,7 +148,7 @@ static const struct kernel *checked_kernel(const struct offer *offer,
     if (setup_promises_constant_time(setup) ||
         (offer->algorithm->family == FAMILY_AES && !names_kernels))
         CHECK(report->constant_time == 1, "%s is not constant-time", offer->label);
-    if (offer->mode == AS_F8)
+    if (offer->mode == AS_F8 || offer->cipher == NULL)
         return NULL;
 
     const struct kernel_traits *kernel =
@@ -168,11 +179,11 @@ bool offer_open(struct offer *offer, const struct setup *setup, const char *name
     const struct kernel_report decrypting = report_for(offer, DECRYPT);
 
     snprintf(offer->label, sizeof offer->label, "%s on %s/%s %s [%s]", offer->name, encrypting.name,
-             decrypting.name, encrypting.ghash_name, setup->label);
+             decrypting.name, encrypting.hash_name, setup->label);
     offer->kernels[ENCRYPT] = checked_kernel(offer, &encrypting);
     offer->kernels[DECRYPT] = checked_kernel(offer, &decrypting);
-    if (offer->mode == AS_GCM)
-        offer->ghash = allowed_kernel(offer, ghash_kernels(), encrypting.ghash_name);
+    if (offer->mode == AS_GCM || offer->mode == AS_GCM_SIV)
+        offer->ghash = allowed_kernel(offer, ghash_kernels(), encrypting.hash_name);
     return true;
 }
 
@@ -184,7 +195,7 @@ void offer_close(struct offer *offer)
 
 static bool ran_on_real_cpu(const struct offer *offer)
 {
-    return offer->mode != AS_F8 &&
+    return offer->kernels[ENCRYPT] != NULL &&
            tested_without_emulator(offer->kernels[ENCRYPT]->traits.needs |
                                    offer->kernels[DECRYPT]->traits.needs |
                                    (offer->ghash != NULL ? offer->ghash->needs : 0));
@@ -211,7 +222,8 @@ bool offer_concerns_setup(const struct offer *offer)
 }
 
 /* Goes through the names that `setup` lists, and takes each from `first_choice` if that has it. */
-static void walk(const struct setup *setup, const struct setup *first_choice, offer_fn *visit)
+static void walk(const struct setup *setup, const struct setup *first_choice, bool seals,
+                 offer_fn *visit)
 {
     int no_cache = 0;
     const OSSL_ALGORITHM *table =
@@ -225,7 +237,10 @@ static void walk(const struct setup *setup, const struct setup *first_choice, of
         char name[64];
 
         snprintf(name, sizeof name, "%.*s", (int)strcspn(names, ":"), names);
-        if (is_passed_on(setup, name) ||
+        const enum offer_mode mode = mode_in(name);
+
+        if (mode == OFFER_MODE_COUNT || is_sealing_mode(mode) != seals ||
+            is_passed_on(setup, name) ||
             (setup->only_cipher != NULL && listed_cipher(name)->cipher != setup->only_cipher))
             continue;
         /* OpenSSL silently drops an entry that has another algorithm's alias. */
@@ -238,24 +253,39 @@ static void walk(const struct setup *setup, const struct setup *first_choice, of
         }
         offer_close(&offer);
     }
-    if (visits == 0 && setup->only_cipher != NULL)
+    if (visits == 0 && setup->only_cipher != NULL && !seals)
         skip("%s through EVP: it is the bulk kernel of no name", setup->settings.kernels);
     OSSL_PROVIDER_unquery_operation(setup->sliced, OSSL_OP_CIPHER, table);
 }
 
 void for_each_offer(const struct setup *setup, offer_fn *visit)
 {
-    walk(setup, setup, visit);
+    walk(setup, setup, false, visit);
 }
 
-void for_each_name(offer_fn *visit)
+void for_each_sealer(const struct setup *setup, offer_fn *visit)
+{
+    walk(setup, setup, true, visit);
+}
+
+static void walk_names(bool seals, offer_fn *visit)
 {
     struct setup standard = setup_open((struct setup_settings){0});
     struct setup required = setup_open((struct setup_settings){.constant_time = "required"});
 
-    walk(&required, &standard, visit);
+    walk(&required, &standard, seals, visit);
     setup_close(&required);
     setup_close(&standard);
+}
+
+void for_each_name(offer_fn *visit)
+{
+    walk_names(false, visit);
+}
+
+void for_each_sealer_name(offer_fn *visit)
+{
+    walk_names(true, visit);
 }
 
 bool offer_is_novel(const struct offer *offer, uint64_t detail)
@@ -267,6 +297,7 @@ bool offer_is_novel(const struct offer *offer, uint64_t detail)
     const uint64_t facts[] = {(uintptr_t)offer->cipher,
                               offer->algorithm->family == FAMILY_DES ? offer->key_bytes : 0,
                               offer->mode,
+                              offer->cipher == NULL ? offer->setup->features : 0,
                               (uintptr_t)offer->kernels[ENCRYPT],
                               (uintptr_t)offer->kernels[DECRYPT],
                               (uintptr_t)offer->ghash,

@@ -21,6 +21,15 @@ enum offer_mode {
     AS_GCM,
     AS_XTS,
     AS_F8,
+    /* The tests take these a message at a time: see sealing.h. */
+    AS_GCM_SIV,
+    AS_SIV,
+    AS_OCB,
+    AS_CCM,
+    AS_POLY1305,
+    AS_CTS,
+    AS_WRAP,
+    AS_WRAP_PAD,
     OFFER_MODE_COUNT,
 };
 
@@ -33,15 +42,15 @@ struct offer {
     enum offer_mode mode;
     size_t key_bytes;
     size_t iv_bytes;
-    const struct kernel *kernels[DIRECTION_COUNT]; /* the bulk kernels; NULL for f8 */
-    const struct kernel_traits *ghash;             /* NULL but for GCM */
+    const struct kernel *kernels[DIRECTION_COUNT]; /* the bulk kernels; NULL for f8 and ChaCha20 */
+    const struct kernel_traits *ghash;             /* NULL but for GCM and GCM-SIV */
     char label[400];
 };
 
 /* What a keyed context says of itself. */
 struct kernel_report {
     char name[KERNEL_NAME_BYTES];
-    char ghash_name[KERNEL_NAME_BYTES];
+    char hash_name[KERNEL_NAME_BYTES]; /* GHASH's or Poly1305's */
     int constant_time;
 };
 
@@ -50,6 +59,11 @@ typedef void offer_fn(const struct offer *offer);
 static inline bool is_block_mode(enum offer_mode mode)
 {
     return mode == AS_ECB || mode == AS_CBC;
+}
+
+static inline bool is_sealing_mode(enum offer_mode mode)
+{
+    return mode > AS_F8 && mode < OFFER_MODE_COUNT;
 }
 
 /* Whether `num` is a place in the mode's keystream. */
@@ -83,12 +97,16 @@ void offer_close(struct offer *offer);
 
 /* Where for_each_setup named a kernel, only the names that run on it. */
 bool offer_concerns_setup(const struct offer *offer);
+
+/* The first takes the block ciphers' streams, and the second the sealing modes. */
 void for_each_offer(const struct setup *setup, offer_fn *visit);
+void for_each_sealer(const struct setup *setup, offer_fn *visit);
 
 /* Whether this is the first call with the offer's cipher, mode and kernels, and this `detail`. */
 bool offer_is_novel(const struct offer *offer, uint64_t detail);
 
 /* Visits each name once: on this CPU's best kernels, or under `required` if it falls back. */
 void for_each_name(offer_fn *visit);
+void for_each_sealer_name(offer_fn *visit);
 
 #endif

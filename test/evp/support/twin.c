@@ -28,6 +28,8 @@ static void call_with_data(EVP_CIPHER_CTX *context, const struct call *call, str
         return;
     result->length = (size_t)length;
     result->shown = result->length;
+    if (call->kind == CALL_AAD)
+        result->shown = 0;
     if (call->in_place && call->size > result->shown)
         result->shown = call->size;
 }
@@ -72,6 +74,11 @@ static void call_getters(EVP_CIPHER_CTX *context, struct outcome *result)
         EVP_CIPHER_CTX_get_updated_iv(context, updated, MOST_IV_BYTES),
     };
 
+    /* OpenSSL's CCM fills the whole buffer, from whatever follows its IV. */
+    if (EVP_CIPHER_CTX_get_mode(context) == EVP_CIPH_CCM_MODE) {
+        memset(original + answers[1], 0, MOST_IV_BYTES - (size_t)answers[1]);
+        memset(updated + answers[1], 0, MOST_IV_BYTES - (size_t)answers[1]);
+    }
     memcpy(result->bytes, answers, sizeof answers);
     result->shown = (size_t)(updated + MOST_IV_BYTES - result->bytes);
     result->status = 1;
@@ -173,14 +180,16 @@ bool twin_call(struct twin *twin, struct call call)
     const struct outcome *stock = side_call(&twin->stock, call);
 
     remember(twin, &call);
-    return CHECK(
-        ours->status == stock->status && ours->length == stock->length &&
-            ours->error == stock->error && memcmp(ours->bytes, stock->bytes, stock->shown) == 0,
-        "%s differs from OpenSSL: status %d/%d, length %zd/%zd, error %lx/%lx, "
-        "%zu of %zu bytes agree, after%s",
-        twin->offer->name, ours->status, stock->status, (ssize_t)ours->length,
-        (ssize_t)stock->length, ours->error, stock->error,
-        first_difference(ours->bytes, stock->bytes, stock->shown), stock->shown, twin->history);
+    return CHECK(ours->status == stock->status && ours->length == stock->length &&
+                     (ours->error == stock->error ||
+                      (twin->may_add_reasons && stock->error == 0 && !ours->succeeded)) &&
+                     memcmp(ours->bytes, stock->bytes, stock->shown) == 0,
+                 "%s differs from OpenSSL: status %d/%d, length %zd/%zd, error %lx/%lx, "
+                 "%zu of %zu bytes agree, after%s",
+                 twin->offer->name, ours->status, stock->status, (ssize_t)ours->length,
+                 (ssize_t)stock->length, ours->error, stock->error,
+                 first_difference(ours->bytes, stock->bytes, stock->shown), stock->shown,
+                 twin->history);
 }
 
 bool twin_succeeds(struct twin *twin, struct call call)

@@ -58,7 +58,8 @@ struct twin {
     const struct offer *offer;
     struct twin_side ours;
     struct twin_side stock;
-    char history[2048]; /* the latest calls, for a failure's message */
+    bool may_add_reasons; /* where OpenSSL fails and queues none */
+    char history[2048];   /* the latest calls, for a failure's message */
 };
 
 /* A control whose `number` is the size of its data, or else is -1 for a whole GCM IV. */
