@@ -4,6 +4,7 @@ use v5.36;
 
 use Exporter 'import';
 
+use PerlAsm::Bounds;
 use PerlAsm::Control;
 use PerlAsm::Kernel;
 use PerlAsm::Leading;
@@ -15,7 +16,7 @@ use PerlAsm::Transfer;
 use PerlAsm::Vector;
 
 our @EXPORT = (
-    @PerlAsm::Control::EXPORT, @PerlAsm::Kernel::EXPORT,   @PerlAsm::Leading::EXPORT,
+    @PerlAsm::Bounds::EXPORT, @PerlAsm::Control::EXPORT, @PerlAsm::Kernel::EXPORT,   @PerlAsm::Leading::EXPORT,
     @PerlAsm::Memory::EXPORT,  @PerlAsm::Output::EXPORT,   @PerlAsm::Scalar::EXPORT,
     @PerlAsm::Target::EXPORT,  @PerlAsm::Transfer::EXPORT, @PerlAsm::Vector::EXPORT,
 );

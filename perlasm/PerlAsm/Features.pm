@@ -22,6 +22,7 @@ my @IMPLIES = (
     avx512  => ['avx2'],
     vbmi    => ['avx512'],
     sha512  => ['avx2'],
+    ifma    => ['avx512'],
 );
 
 # GNU as's names, where they are not ours.
@@ -31,6 +32,7 @@ my %EXTENSIONS = (
     vpclmul => ['vpclmulqdq'],
     avx512  => [qw(avx512f avx512bw avx512dq avx512vl)],
     vbmi    => [qw(avx512vbmi avx512_vbmi2)],
+    ifma    => ['avx512ifma'],
     sha512  => [],                                         # written as bytes
 );
 

@@ -57,6 +57,7 @@ _binary( 'pblendw pcmpeqq pcmpgtq vpblendvb', needs => 'avx', encoding => 'vex' 
 _binary( 'pmullw pmulhuw pmuludq:8 pmaddwd', variable_time => 1, commutes => 1 );
 _binary( 'pmaddubsw',                        variable_time => 1, needs    => 'ssse3' );
 _binary( 'pmulld:4',                         variable_time => 1, needs    => 'avx', commutes => 1 );
+_family( 'vpmadd52luq:8 vpmadd52huq:8', variable_time => 1, needs => 'ifma', form => 'ternary' );
 
 _binary( 'vpsllvd:4 vpsllvq:8 vpsrlvd:4 vpsrlvq:8 vpsravd:4 vpermd:4', needs => 'avx2' );
 _binary( 'vperm2i128 vpblendd', needs => 'avx2', encoding => 'vex' );

@@ -6,6 +6,7 @@ use Exporter 'import';
 use List::Util qw(max);
 
 use PerlAsm::Allocator qw(allocate);
+use PerlAsm::Bounds    qw(check_bounds);
 use PerlAsm::Control   qw(whole_value);
 use PerlAsm::Features  qw(feature_set widest_vector);
 use PerlAsm::Frame     qw(frame_bytes memory_needs kernel_lines subroutine_lines);
@@ -45,6 +46,7 @@ sub _compile ( $function, @results ) {
     $function->{outputs} = [ map { new_value( $_->{class}, $_->bytes )->{id} } @results ];
     $function->{widest}  = max( $function->{widest}, $function->{sizes}->@* );
 
+    check_bounds($function)  if $function->{has_exact};
     fuse_logic($function)    if has('avx512');
     check_secrets($function) if $function->{constant_time};
     find_liveness($function);

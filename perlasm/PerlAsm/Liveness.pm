@@ -1,6 +1,6 @@
 # Walks a function backwards to find where each value is next read. It marks dead instructions,
 # and gathers what the allocator steers by:
-#   on an instruction  next (for each use) and result_next
+#   on an instruction  next (for each use), result_next and high_next
 #   on a body's owner  live_in: id => position of the next read
 #   on control flow    live_out; on a loop also live_at_head, and the pressure by class
 #   on the function    becomes (the variable that a value ends up as) and prefers (registers)
@@ -83,11 +83,14 @@ sub _count ( $self, $live ) {
 
 sub _instruction ( $self, $node, $live, $count ) {
     my $result = $node->{result};
-    $node->{result_next} = $result                       && delete $live->{ $result->{id} };
-    $node->{dead}        = !defined $node->{result_next} && !$node->{effect};
+    $node->{result_next} = $result && delete $live->{ $result->{id} };
+    $node->{high_next} = delete $live->{ $node->{high}{id} } if $node->{high};
+
+    my $wanted = grep {defined} $node->{result_next}, $node->{high_next} // ();
+    $node->{dead} = !$wanted && !$node->{effect};
     return if $node->{dead};
 
-    $count->{ $result->{class} }-- if defined $node->{result_next};
+    $count->{ $result->{class} } -= $wanted if $wanted;
     $node->{next} = [ $live->@{ $node->{uses}->@* } ];
     $self->_pass_hints( $node, $live ) if $node->{tied} || $node->{limits};
     for my $id ( $node->{uses}->@* ) {

@@ -61,6 +61,9 @@ sub indexed ( $self, $index, $scale = 1 ) {
 sub aligned ($self) { return $self->_with( aligned => 1 ) }
 sub public  ($self) { return $self->_with( public  => 1 ) }
 
+# No 64-bit word here exceeds $most. PerlAsm::Bounds relies on that in a load, and proves it of a store.
+sub at_most ( $self, $most ) { return $self->_with( most => $most ) }
+
 # As an operand, the $bytes here in every element: broadcast by the instruction where it can be.
 sub splat ( $self, $bytes ) { return $self->_with( splat => $bytes ) }
 

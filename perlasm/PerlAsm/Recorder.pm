@@ -4,6 +4,7 @@
 #   mnemonic, operands  operands are values, memory and numbers, in Intel's order
 #   opcode              it is written as bytes, by PerlAsm::MachineCode
 #   result              the value that it defines, if any
+#   high, high_limit    a second result, the upper half of a product; only the last operand is printed
 #   tied                the result overwrites operand 0, which is not printed
 #   fold                the index of the operand that may be in memory
 #   commutes            operands 0 and 1 may swap
@@ -14,6 +15,7 @@
 #   glued               it reads the flags of the instruction before it
 #   steers              a jump reads its flags
 #   variable_time       its name, if its time may depend on its operands
+#   exact               where it was written, if PerlAsm::Bounds must show that it loses no bit
 #   gate                its truth table, if it is logic that PerlAsm::Fusion may merge
 #   address_only        its memory operand is computed, not read
 #   or_lea              it is an addition that lea can make instead
@@ -90,6 +92,7 @@ sub list_uses ($node) {
 # Returns the instruction's result.
 sub record_instruction (%node) {
     list_uses( \%node );
+    $node{exact} = source_line() if current_function()->{is_exact};
     push current_function()->{nodes}->@*, \%node;
     return $node{result};
 }

@@ -6,13 +6,13 @@ use v5.36;
 use Exporter 'import';
 
 use PerlAsm::Condition;
-use PerlAsm::Recorder  qw(new_value record_instruction is_value is_memory fail);
+use PerlAsm::Recorder  qw(current_function new_value record_instruction is_value is_memory fail);
 use PerlAsm::Registers qw(register_set);
 use PerlAsm::Target    qw(has);
 
 our @EXPORT = qw(
     scalar_constant load_scalar address_of zero_extend high_byte byte_of rotate_left rotate_right
-    shift_right_signed swap_bytes low_bits no_bits select_if add_wide
+    shift_right_signed swap_bytes low_bits no_bits select_if add_wide multiply_wide
 );
 
 my %COMMUTES   = map { $_ => 1 } qw(add and or xor imul);
@@ -168,13 +168,32 @@ sub select_if ( $condition, @choices ) {
     );
 }
 
-# The sum of two numbers given as [low, high], as (low, high).
+# The sum of two numbers, each given as a list of 64-bit words with the lowest first.
 sub add_wide ( $one, $other ) {
-    my ( $low, $high ) = map { _fit( $_, 8 ) } $other->@*;
-    return (
-        _scalar_from( 'add', 8, [ $one->[0], $low ],  tied => 1, effect => 1 ),
-        _scalar_from( 'adc', 8, [ $one->[1], $high ], tied => 1, glued  => 1 ),
-    );
+    my @addends = map { _fit( $_, 8 ) } $other->@*;
+    return map {
+        _scalar_from(
+            $_ ? 'adc' : 'add', 8, [ $one->[$_], $addends[$_] ],
+            tied     => 1,
+            fold     => 1,
+            commutes => 1,
+            glued    => $_ > 0,
+            effect   => $_ < $#addends
+        )
+    } keys @addends;
+}
+
+# The product of two 64-bit values, as (low, high). Successive products should share $one.
+sub multiply_wide ( $one, $other ) {
+    my ( $rax, $rdx ) = map { register_set($_) } qw(rax rdx);
+    current_function()->{contested} = has('bmi2') ? $rdx : $rax | $rdx;
+    my %node = ( high => new_value( 'scalar', 8 ), fold => 1 );
+    return _scalar_from( 'mulx', 8, [ $one, $other ], %node, limits => [$rdx] ), $node{high}
+        if has('bmi2');
+
+    my $factor = _scalar_from( 'mov', 8, [$one], fold => 0, result_limit => $rax );
+    @node{qw(limits result_limit high_limit)} = ( [$rax], $rax, $rdx );
+    return _scalar_from( 'mul', 8, [ $factor, $other ], %node ), $node{high};
 }
 
 1;

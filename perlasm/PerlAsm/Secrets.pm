@@ -25,10 +25,10 @@ sub _reads_secret ( $node, $secret ) {
     return any { $secret->[$_] } $node->{uses}->@*;
 }
 
-sub _check_instruction ( $node, $secret, $previous ) {
+# Returns whether its results and flags are secret.
+sub _check_instruction ( $node, $secret, $flags_are_secret ) {
     my $memory    = $node->{address_only} ? undef : $node->{memory};
-    my $has_taint = _reads_secret( $node, $secret )
-        || $node->{glued} && _reads_secret( $previous, $secret );
+    my $has_taint = _reads_secret( $node, $secret ) || $node->{glued} && $flags_are_secret;
 
     fail( 'a branch depends on a secret',   $node->{where} ) if $node->{steers} && $has_taint;
     fail( 'an address depends on a secret', $node->{where} )
@@ -41,8 +41,9 @@ sub _check_instruction ( $node, $secret, $previous ) {
         fail( 'a memory mask depends on a secret', $node->{where} ) if $memory;
         $node->{fold} = undef;    # a spilled operand would become such an access
     }
-    $secret->[ $node->{result}{id} ] = 1 if $node->{result} && $has_taint;
-    return;
+    return 0 if !$has_taint;
+    $secret->[ $_->{id} ] = 1 for $node->{result} // (), $node->{high} // ();
+    return 1;
 }
 
 my %CHECK = (
@@ -68,11 +69,10 @@ my %CHECK = (
 );
 
 sub _check_block ( $nodes, $secret ) {
-    my $previous;
+    my $flags_are_secret;
     for my $node ( $nodes->@* ) {
         if ( $node->{kind} ) { $CHECK{ $node->{kind} }->( $node, $secret ) }
-        else                 { _check_instruction( $node, $secret, $previous ) }
-        $previous = $node;
+        else                 { $flags_are_secret = _check_instruction( $node, $secret, $flags_are_secret ) }
     }
     return;
 }

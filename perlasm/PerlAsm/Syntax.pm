@@ -9,7 +9,7 @@ use PerlAsm::MachineCode qw(machine_code);
 use PerlAsm::Recorder    qw(is_value is_memory);
 use PerlAsm::Registers   qw(register_name high_byte_name);
 
-our @EXPORT_OK = qw(pointer_to memory_text operand_texts instruction_text);
+our @EXPORT_OK = qw(pointer_to memory_text operand_texts instruction_text product_text);
 
 my %SIZE_NAME = (
     1  => 'byte',
@@ -85,6 +85,12 @@ sub instruction_text ( $node, $result_register, $mask_register, @texts ) {
     my $text = "$node->{mnemonic} " . join ', ', @texts;
     return $text if !$node->{opcode};
     return '.byte ' . join( q{,}, machine_code( $node->{opcode}, @texts ) ) . " /* $text */";
+}
+
+# The other factor is implied, as are mul's results.
+sub product_text ( $node, $high_register, $low_register, $factor ) {
+    my @results = $node->{high_limit} ? () : ( $high_register, $low_register );
+    return "$node->{mnemonic} " . join ', ', ( map { register_name( $_, 8 ) } @results ), $factor;
 }
 
 1;

@@ -7,7 +7,7 @@ use Exporter 'import';
 use PerlAsm::Fusion   qw(input_columns evaluate_table);
 use PerlAsm::Memory   qw(at);
 use PerlAsm::Recorder qw(is_value is_memory fail);
-use PerlAsm::Syntax   qw(operand_texts instruction_text);
+use PerlAsm::Syntax   qw(operand_texts instruction_text product_text);
 
 our @EXPORT_OK = qw(allocate_instruction);
 
@@ -200,6 +200,20 @@ sub _untied_register ( $self, $result ) {
         $self->{node}{result_limit} || $self->{storage}->registers_for($result) );
 }
 
+sub _high_register ( $self, $low_register ) {
+    my ( $high, $limit ) = $self->{node}->@{qw(high high_limit)};
+    $self->{locked} |= 1 << $low_register;
+    return $self->_free_register( $high->{id},
+        ( $limit || $self->{storage}->registers_for( $high->{id} ) ) & ~( 1 << $low_register ) );
+}
+
+sub _settle ( $state, $result, $register, $next ) {
+    return if !defined $next;
+    $state->place( $result->{id}, $register );
+    $state->{next}{ $result->{id} } = $next;
+    return;
+}
+
 sub _retire_operands ($self) {
     my ( $state, $later ) = $self->@{qw(state later)};
     for my $id ( keys $later->%* ) {
@@ -242,13 +256,16 @@ sub allocate_instruction ( $storage, $state, $node ) {
         = $node->{tied} ? $self->_tied_register( $operands[0] )
         : $result       ? $self->_untied_register( $result->{id} )
         :                 undef;
+    my $high = $node->{high} && $self->_high_register($register);
     $self->_retire_operands;
-    if ( defined $node->{result_next} ) {
-        $state->place( $result->{id}, $register );
-        $state->{next}{ $result->{id} } = $node->{result_next};
-    }
-    $storage->emit( instruction_text( $node, $register, $mask, @texts ) ) if !$storage->{is_trial};
-    return;
+    _settle( $state, $result, $register, $node->{result_next} );
+    _settle( $state, $node->{high}, $high, $node->{high_next} ) if defined $high;
+    return if $storage->{is_trial};
+    return $storage->emit(
+        defined $high
+        ? product_text( $node, $high, $register, $texts[-1] )
+        : instruction_text( $node, $register, $mask, @texts )
+    );
 }
 
 1;

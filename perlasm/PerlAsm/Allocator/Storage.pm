@@ -23,7 +23,7 @@ sub new ( $package, $function ) {
         homes        => {},    # by variable, its location at its join
         reserved     => {},    # the homes of the variables of the loops that we are in
         reserved_set => 0,     # the registers among them
-        contested    => 0,     # registers that only some instructions can do without
+        contested    => $function->{contested} // 0,    # registers that some instructions must have
         used         => 0,
         code         => [],
         cold_code    => [],
@@ -34,7 +34,7 @@ sub new ( $package, $function ) {
             = [ allocation_order( $class, has('avx512'), $function->{frame_base} ) ];
         $self->{set_of}{$class} |= 1 << $_ for $self->{order}{$class}->@*;
     }
-    $self->{contested} = $HIGH_BYTE_ABLE
+    $self->{contested} |= $HIGH_BYTE_ABLE
         if first { ( $_ // 0 ) == $HIGH_BYTE_ABLE } $self->{prefers}->@*;
     return $self;
 }
