@@ -54,6 +54,23 @@ our %KINDS = (
             finish         => [ finish_fn   => 'finish' ],
         },
     },
+    chacha20 => {
+        struct => 'chacha20_kernel',
+        header => 'primitives/stream/chacha20.h',
+        roles  => {
+            crypt         => [ chacha20_fn         => 'crypt' ],
+            crypt_hashing => [ chacha20_hashing_fn => 'crypt_hashing' ],
+        },
+    },
+    poly1305 => {
+        struct => 'poly1305_kernel',
+        header => 'primitives/polyhash/poly1305.h',
+        roles  => {
+            absorb          => [ poly1305_fn          => 'absorb' ],
+            absorb_in_lanes => [ poly1305_fn => 'absorb_in_lanes' ],
+            finish          => [ poly1305_finish_fn   => 'finish' ],
+        },
+    },
     lanes => {
         struct => 'lane_kernel',
         header => 'batch/lane_kernel.h',

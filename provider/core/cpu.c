@@ -9,6 +9,7 @@
 #define BIT(n) (UINT32_C(1) << (n))
 
 #define LEAF1_OSXSAVE BIT(27)
+#define SUBLEAF2_MCDT_NO BIT(5)
 #define XCR0_YMM (BIT(1) | BIT(2))
 #define XCR0_ZMM (XCR0_YMM | BIT(5) | BIT(6) | BIT(7))
 
@@ -35,6 +36,7 @@ static const struct feature {
     {"avx512", CPU_AVX2, .leaf7_ebx = BIT(16) | BIT(17) | BIT(30) | BIT(31), .xcr0 = XCR0_ZMM},
     {"vbmi", CPU_AVX512, .leaf7_ecx = BIT(1) | BIT(6)},
     {"sha512", CPU_AVX2, .subleaf1_eax = BIT(0)},
+    {"ifma", CPU_AVX512, .leaf7_ebx = BIT(21)},
 };
 
 /* A leaf past the highest answers with another leaf's bits. */
@@ -43,9 +45,14 @@ static bool has_leaf7(const struct cpu_report *report)
     return report->highest_leaf >= 7;
 }
 
-static bool has_subleaf1(const struct cpu_report *report)
+static bool has_subleaf(const struct cpu_report *report, uint32_t subleaf)
 {
-    return has_leaf7(report) && report->highest_subleaf >= 1;
+    return has_leaf7(report) && report->highest_subleaf >= subleaf;
+}
+
+static bool is_intel(const struct cpu_report *report)
+{
+    return memcmp(report->vendor, "GenuineIntel", sizeof report->vendor) == 0;
 }
 
 struct cpu_report cpu_read_report(void)
@@ -60,8 +67,10 @@ struct cpu_report cpu_read_report(void)
     __cpuid(0, report.highest_leaf, report.vendor[0], report.vendor[2], report.vendor[1]);
     __cpuid(1, report.signature, ebx, report.leaf1_ecx, edx);
     __cpuid_count(7, 0, report.highest_subleaf, report.leaf7_ebx, report.leaf7_ecx, edx);
-    if (has_subleaf1(&report))
+    if (has_subleaf(&report, 1))
         __cpuid_count(7, 1, report.subleaf1_eax, ebx, ecx, edx);
+    if (has_subleaf(&report, 2) && is_intel(&report))
+        __cpuid_count(7, 2, eax, ebx, ecx, report.subleaf2_edx);
     /* XGETBV faults unless the operating system has switched XSAVE on. */
     if ((report.leaf1_ecx & LEAF1_OSXSAVE) != 0) {
         __asm__ volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
@@ -93,7 +102,7 @@ cpu_features cpu_decode(const struct cpu_report *report)
 {
     const uint32_t leaf7_ebx = has_leaf7(report) ? report->leaf7_ebx : 0;
     const uint32_t leaf7_ecx = has_leaf7(report) ? report->leaf7_ecx : 0;
-    const uint32_t subleaf1_eax = has_subleaf1(report) ? report->subleaf1_eax : 0;
+    const uint32_t subleaf1_eax = has_subleaf(report, 1) ? report->subleaf1_eax : 0;
     cpu_features features = 0;
 
     for (size_t i = 0; i < CPU_FEATURE_COUNT; i++) {
@@ -105,6 +114,11 @@ cpu_features cpu_decode(const struct cpu_report *report)
             features |= BIT(i);
     }
     return cpu_without(features, 0);
+}
+
+bool cpu_multiplies_evenly(const struct cpu_report *report)
+{
+    return !is_intel(report) || (report->subleaf2_edx & SUBLEAF2_MCDT_NO) != 0;
 }
 
 cpu_features cpu_without(cpu_features features, cpu_features absent)

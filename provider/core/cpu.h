@@ -21,10 +21,11 @@ enum cpu_feature {
     CPU_AVX512 = 1 << 10, /* F, BW, DQ and VL */
     CPU_VBMI = 1 << 11,   /* with VBMI2 */
     CPU_SHA512 = 1 << 12,
+    CPU_IFMA = 1 << 13, /* AVX-512's */
 };
 
 enum {
-    CPU_FEATURE_COUNT = 13,
+    CPU_FEATURE_COUNT = 14,
     CPU_ALL = (1 << CPU_FEATURE_COUNT) - 1,
 };
 
@@ -39,6 +40,7 @@ struct cpu_report {
     uint64_t xcr0;
     uint32_t highest_subleaf; /* of leaf 7 */
     uint32_t subleaf1_eax;
+    uint32_t subleaf2_edx; /* read only on Intel's */
     uint32_t vendor[3];
     uint32_t signature; /* leaf 1's EAX */
 };
@@ -52,6 +54,9 @@ struct cpu_model {
 struct cpu_report cpu_read_report(void);
 struct cpu_model cpu_model_of(const struct cpu_report *report);
 cpu_features cpu_decode(const struct cpu_report *report);
+
+/* Whether a vector multiplication's time is free of its operands, whatever MXCSR holds. */
+bool cpu_multiplies_evenly(const struct cpu_report *report);
 
 /* Takes away `absent` and everything that depends on it. */
 cpu_features cpu_without(cpu_features features, cpu_features absent);

@@ -12,6 +12,14 @@ enum kernel_kind {
     KERNEL_GHASH, /* struct ghash_kernel */
     KERNEL_HASH,  /* struct digest_kernel */
     KERNEL_LANES, /* struct lane_kernel */
+    KERNEL_CHACHA20, /* struct chacha20_kernel */
+    KERNEL_POLY1305, /* struct poly1305_kernel */
+};
+
+/* One that is the only primitive of its kind of kernel. */
+struct primitive {
+    const char *name;
+    size_t block_bytes;
 };
 
 /* The first member of each kind's structure. */
@@ -21,7 +29,7 @@ struct kernel_traits {
     bool constant_time; /* no branch or address depends on a key or on data */
     bool by_name_only;  /* never chosen unless the `kernels` setting asks for it */
     enum kernel_kind kind;
-    /* A struct cipher or digest. For GCM and XTS, the struct kernel whose keys they read. */
+    /* A struct cipher, digest or primitive. For GCM and XTS, the kernel whose keys they read. */
     const void *primitive;
     uint32_t stack_bytes;     /* the most that a call of its generated functions takes */
     uint32_t workspace_bytes; /* that its caller lends it, for a frame too large for the stack */
@@ -29,6 +37,9 @@ struct kernel_traits {
 
 /* All that the generators declare, and then NULL. The build writes it. */
 extern const struct kernel_traits *const generated_kernels[];
+
+/* The portable kernels that belong to no block cipher or digest, and then NULL. */
+extern const struct kernel_traits *const lone_references[];
 
 /* A place among the kernels of one kind and primitive. A copy walks on by itself. */
 struct kernel_walk {

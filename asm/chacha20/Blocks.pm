@@ -1,0 +1,130 @@
+# The keystream of one pass. Blocks are held in two ways, and a pass may have both:
+#
+#   a set    four vectors, the rows of a block in each 128-bit lane. Few blocks fill it, but its
+#            diagonal rounds take three shuffles
+#   a batch  sixteen vectors, each with one word of every block. It holds as much as four sets
+package chacha20::Blocks;
+use v5.36;
+
+use Exporter 'import';
+
+use Offsets;
+use PerlAsm;
+use PerlAsm::WordSlice qw(transpose_words);
+
+our @EXPORT_OK = qw(blocks_in_set);
+
+my $CONSTANT     = 'expand 32-byte k';
+my $COUNTER_WORD = 12;
+my @ROTATIONS    = ( [ 16, 12 ], [ 8, 7 ] );
+
+sub blocks_in_set () { return width() / 16 }
+
+sub _input_word ( $stream, $word ) {
+    return table($CONSTANT)->plus( 4 * $word ) if $word < 4;
+    return at( $stream, offset_of( 'chacha20', 'key' ) + 4 * ( $word - 4 ) ) if $word < $COUNTER_WORD;
+    return at( $stream, offset_of( 'chacha20', 'counter' ) + 4 * ( $word - $COUNTER_WORD ) );
+}
+
+# The input of set $n. `counter` is the last row of set 0.
+sub _input_rows ( $self, $n ) {
+    my $counter = $self->{counter}->as( width() );
+    $counter = paddd( $counter, constant( pack 'V4', $n * blocks_in_set(), 0, 0, 0 ) ) if $n;
+    return constant($CONSTANT), ( map { broadcast( _input_word( $self->{stream}, $_ ), 16 ) } 4, 8 ), $counter;
+}
+
+# Word i of a lane belongs to set i of the batch.
+sub _input_words ( $self, $first_set ) {
+    my @words = map { broadcast( _input_word( $self->{stream}, $_ ), 4 ) } 0 .. 15;
+    $words[$COUNTER_WORD] = paddd( pshufd( $self->{counter}, 0 ),
+        constant( pack 'V4', map { ( $first_set + $_ ) * blocks_in_set() } 0 .. 3 ) );
+    return \@words;
+}
+
+sub first_counter ($stream) {
+    my $row = broadcast( _input_word( $stream, $COUNTER_WORD ), 16 );
+    return $row if blocks_in_set() == 1;
+    return paddd( $row, constant( pack 'V*', map { ( $_, 0, 0, 0 ) } 0 .. blocks_in_set() - 1 ) );
+}
+
+# Takes the `stream`, its `counter` as first_counter makes it, and how many `batches` and `sets`.
+sub new ( $package, %pass ) {
+    my $self = bless {%pass}, $package;
+    $self->{words} = [ map { $self->_input_words( 4 * $_ ) } 0 .. $pass{batches} - 1 ];
+    $self->{rows}  = [ map { [ $self->_input_rows( 4 * $pass{batches} + $_ ) ] } 0 .. $pass{sets} - 1 ];
+    return $self;
+}
+
+sub carried ($self) { return $self->@{qw(words rows)} }
+
+sub _quarter_round ( $x, $a_at, $b_at, $c_at, $d_at ) {
+    for my $rotation (@ROTATIONS) {
+        $x->[$a_at] = paddd( $x->[$a_at], $x->[$b_at] );
+        $x->[$d_at] = rotate_lanes_left( $x->[$d_at] ^ $x->[$a_at], $rotation->[0] );
+        $x->[$c_at] = paddd( $x->[$c_at], $x->[$d_at] );
+        $x->[$b_at] = rotate_lanes_left( $x->[$b_at] ^ $x->[$c_at], $rotation->[1] );
+    }
+    return;
+}
+
+# The second row is ready last, so the other three turn to meet it.
+sub _round_of_set ( $rows, $is_diagonal ) {
+    my %turns = ( 0 => $is_diagonal ? 0x39 : 0x93, 3 => 0x4e, 2 => $is_diagonal ? 0x93 : 0x39 );
+    _quarter_round( $rows, 0 .. 3 );
+    $rows->[$_] = pshufd( $rows->[$_], $turns{$_} ) for 0, 3, 2;
+    return;
+}
+
+sub _quarter_of_batch ( $words, $column, $is_diagonal ) {
+    return _quarter_round( $words, map { 4 * $_ + ( $column + $is_diagonal * $_ ) % 4 } 0 .. 3 );
+}
+
+sub _round ( $self, $is_diagonal ) {
+    my @quarters;
+    for my $words ( $self->{words}->@* ) {
+        for my $column ( 0 .. 3 ) {
+            push @quarters, sub { _quarter_of_batch( $words, $column, $is_diagonal ) };
+        }
+    }
+    for my $rows ( $self->{rows}->@* ) {
+        push @quarters, sub { _round_of_set( $rows, $is_diagonal ) };
+    }
+    stagger( 2, sub ($quarter) { $quarter->() }, splice @quarters, 0, 4 ) while @quarters;
+    return;
+}
+
+sub double_round ($self) {
+    $self->_round($_) for 0, 1;
+    return;
+}
+
+# Each block of a set, as the vectors that it has in memory.
+sub _in_order (@rows) {
+    return \@rows if width() == 16;
+    if ( width() == 32 ) {
+        my ( $select, @choices ) = has('avx512') ? ( \&vshufi32x4, 0, 3 ) : ( \&vperm2i128, 0x20, 0x31 );
+        return map { [ $select->( @rows[ 0, 1 ], $_ ), $select->( @rows[ 2, 3 ], $_ ) ] } @choices;
+    }
+
+    my @halves = map { [ vshufi32x4( @rows[ 0, 1 ], $_ ), vshufi32x4( @rows[ 2, 3 ], $_ ) ] } 0x44, 0xee;
+    return map { ( [ vshufi32x4( $_->@*, 0x88 ) ], [ vshufi32x4( $_->@*, 0xdd ) ] ) } @halves;
+}
+
+# After the rounds, calls $take with each block's number and vectors.
+sub each_block ( $self, $take ) {
+    my ( $sets, $blocks ) = ( 0, 0 );
+    my $finish = sub (@rows) {
+        my @input = $self->_input_rows( $sets++ );
+        $take->( $blocks++, $_->@* ) for _in_order( map { paddd( $rows[$_], $input[$_] ) } 0 .. 3 );
+    };
+    for my $words ( $self->{words}->@* ) {
+        my @by_row = map { [ transpose_words( $words->@[ 4 * $_ .. 4 * $_ + 3 ] ) ] } 0 .. 3;
+        for my $n ( 0 .. 3 ) {
+            $finish->( map { $_->[$n] } @by_row );
+        }
+    }
+    $finish->( $_->@* ) for $self->{rows}->@*;
+    return;
+}
+
+1;

@@ -1,0 +1,114 @@
+# chacha20_fn and chacha20_hashing_fn: passes of the largest shape, and then one of the smallest
+# that holds the rest. A shape gives its `batches` and `sets`, and may have a narrower `width`.
+package chacha20::Run;
+use v5.36;
+
+use Exporter 'import';
+
+use Offsets;
+use PerlAsm;
+use chacha20::Blocks qw(blocks_in_set);
+use chacha20::Stitch;
+
+our @EXPORT_OK = qw(shape_bytes crypt_stream crypt_hashing);
+
+my $BLOCK_BYTES    = 64;
+my $POLY_KEY_BYTES = 32;
+my $DOUBLE_ROUNDS  = 10;
+
+sub shape_bytes ( $shape, $width = width() ) {
+    return 4 * ( $shape->{width} // $width ) * ( 4 * $shape->{batches} + $shape->{sets} );
+}
+
+sub _store_leading ( $place, $bytes, @vectors ) {
+    return store( $place, $vectors[0], $bytes ) if $bytes <= width();
+    store( $place->plus( $_ * width() ), $vectors[$_] ) for 0 .. $bytes / width() - 1;
+    return;
+}
+
+# More than $least bytes are left. A block is XORed if it is whole, and kept if it is begun.
+sub _write_block ( $run, $least, $number, @vectors ) {
+    my $start = $number * $BLOCK_BYTES;
+    my $xor   = sub {
+        for my $i ( keys @vectors ) {
+            my $offset = $start + $i * width();
+            store( at( $run->{out}, $offset ), $vectors[$i] ^ at( $run->{in}, $offset ) );
+        }
+    };
+    my $keep = sub {
+        _store_leading( at( $run->{stream}, offset_of( 'chacha20', 'keystream' ) ), $BLOCK_BYTES, @vectors );
+    };
+    return $xor->() if $start < $least;
+    return branch( $run->{size} >= $start + $BLOCK_BYTES, [], $xor,
+        $start == $least ? $keep : sub { branch( $run->{size} > $start, [], $keep ) } );
+}
+
+sub _write_first_block ( $run, $least, @vectors ) {
+    return branch(
+        $run->{poly_key} == 0, [],
+        sub { _write_block( $run, $least, 0, @vectors ) },
+        sub { _store_leading( at( $run->{poly_key} ), $POLY_KEY_BYTES, @vectors ) }
+    );
+}
+
+sub _pass ( $run, $shape, $least ) {
+    my $blocks = chacha20::Blocks->new( $run->%{qw(stream counter)}, $shape->%{qw(batches sets)} );
+    my @rounds = ( $DOUBLE_ROUNDS, [ $blocks->carried ], sub { $blocks->double_round } );
+    $run->{stitch} ? $run->{stitch}->repeat_hashing(@rounds) : repeat(@rounds);
+    return $blocks->each_block(
+        sub ( $number, @vectors ) {
+            return _write_first_block( $run, $least, @vectors ) if $number == 0 && $run->{poly_key};
+            return _write_block( $run, $least, $number, @vectors );
+        }
+    );
+}
+
+sub _last_pass ( $run, $least, $shape, @larger ) {
+    my $pass = sub {
+        at_width( $shape->{width} // width(), sub { _pass( $run, $shape, $least ) } );
+    };
+    return $pass->() if !@larger;
+    return branch( $run->{size} <= shape_bytes($shape), [ $run->{stitch} ? $run->{stitch}->carried : () ],
+        $pass, sub { _last_pass( $run, shape_bytes($shape), @larger ) } );
+}
+
+sub _run ( $run, @shapes ) {
+    my $largest = pop @shapes;
+    my ( $bytes, $least ) = map { shape_bytes($_) } $largest, $shapes[-1];
+    my @hashing = $run->{stitch} ? $run->{stitch}->carried : ();
+
+    $run->{counter} = chacha20::Blocks::first_counter( $run->{stream} );
+    loop_while(
+        sub { $run->{size} > $least },
+        [ ( map { \$run->{$_} } grep { $run->{$_} } qw(out in size counter poly_key) ), @hashing ],
+        sub {
+            _pass( $run, $largest, $least );
+            $run->{$_} += $bytes for qw(out in);
+            $run->{size}    = select_if( $run->{size} > $bytes, $run->{size} - $bytes, 0 );
+            $run->{counter} = paddd( $run->{counter}, constant( pack 'V4', $bytes / $BLOCK_BYTES, 0, 0, 0 ) );
+            $run->{poly_key} &&= scalar_constant(0);
+        }
+    );
+    return branch( $run->{size} != 0, \@hashing, sub { _last_pass( $run, 0, @shapes ) } );
+}
+
+# The block for Poly1305's key counts as text that lies before the buffers, where nothing is touched.
+sub crypt_stream ( $shapes, @arguments ) {
+    my %run;
+    @run{qw(stream out in size poly_key)} = @arguments;
+
+    my $before = select_if( $run{poly_key} != 0, $BLOCK_BYTES, 0 );
+    $run{$_} -= $before for qw(out in);
+    $run{size} += $before;
+    return _run( \%run, $shapes->@* );
+}
+
+sub crypt_hashing ( $shapes, @arguments ) {
+    my %run;
+    ( @run{qw(stream out in size)}, my @hashing ) = @arguments;
+    $run{stitch} = chacha20::Stitch->new( @hashing, shape_bytes( $shapes->[-1] ) );
+    _run( \%run, $shapes->@* );
+    return $run{stitch}->finish;
+}
+
+1;

@@ -1,0 +1,1 @@
+generators += files('chacha20.pl')

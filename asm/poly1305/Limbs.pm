@@ -1,0 +1,154 @@
+# Numbers modulo 2^130 - 5 in vectors, one to each 64-bit lane. A number is a list of limbs.
+#
+# A radix gives the `bits` of a limb, the `count` of limbs, how to add a product of two limbs to a
+# column, and the `carries` that bring columns back to limbs: steps, each a list of those that carry
+# at once. PerlAsm::Bounds refuses a radix under which anything could overflow.
+package poly1305::Limbs;
+use v5.36;
+
+use Exporter 'import';
+
+use PerlAsm;
+
+our @EXPORT_OK = qw(%RADIX_26 %RADIX_44 to_limbs to_factor add_limbs sum_of_products carried sum_of_lanes);
+
+my $PRIME_BITS = 130;
+my $IFMA_BITS  = 52;
+
+# A column is a list of parts, of which each stands 52 bits above the last.
+sub _add_whole_product ( $column, @factors ) {
+    my $product = pmuludq(@factors);
+    return $column->[0] ? paddq( $column->[0], $product ) : $product;
+}
+
+sub _add_product_in_halves ( $column, @factors ) {
+    return vpmadd52luq( $column->[0] // zero(), @factors ),
+        vpmadd52huq( $column->[1] // zero(), @factors );
+}
+
+our %RADIX_26 = (
+    bits        => 26,
+    count       => 5,
+    add_product => \&_add_whole_product,
+    carries     => [ [ 0, 3 ], [ 1, 4 ], [ 2, 0 ], [3] ],
+);
+our %RADIX_44 = (
+    bits        => 44,
+    count       => 3,
+    add_product => \&_add_product_in_halves,
+    carries     => [ [ 0, 1, 2 ] ],
+);
+
+sub _low_bits ( $value, $bits ) { return $value & constant( pack 'Q<', ( 1 << $bits ) - 1 ) }
+
+# A multiple of 2^(130 + $shift) is 5 times as much at 2^$shift.
+sub _wrapped ( $value, $shift ) {
+    return paddq( $shift ? psllq( $value, $shift ) : $value, psllq( $value, $shift + 2 ) );
+}
+
+sub _bits_to_spare ($radix) { return $radix->{bits} * $radix->{count} - $PRIME_BITS }
+
+# From vectors of a number's three words. Without $top, that is 1, as for a block of text.
+sub to_limbs ( $radix, $low, $high, $top = undef ) {
+    my $bits = $radix->{bits};
+    my @limbs;
+    for my $start ( map { $_ * $bits } 0 .. $radix->{count} - 2 ) {
+        my $limb = $start >= 64 ? psrlq( $high, $start - 64 ) : $start ? psrlq( $low, $start ) : $low;
+        $limb |= psllq( $high, 64 - $start ) if $start < 64 && $start + $bits > 64;
+        push @limbs, _low_bits( $limb, $bits );
+    }
+
+    my $rest  = 128 - $bits * @limbs;
+    my $above = $top ? exactly( sub { psllq( $top, $rest ) } ) : constant( pack 'Q<', 1 << $rest );
+    return [ @limbs, psrlq( $high, 64 - $rest ) | $above ];
+}
+
+# Readies a number to multiply by: for each limb of the other number, what it gives to each column.
+sub to_factor ( $radix, $limbs ) {
+    my $count   = $radix->{count};
+    my @wrapped = exactly(
+        sub {
+            map { _wrapped( $_, _bits_to_spare($radix) ) } $limbs->@[ 1 .. $count - 1 ];
+        }
+    );
+    return [ map { [ @wrapped[ $count - 1 - $_ .. $count - 2 ], $limbs->@[ 0 .. $count - 1 - $_ ] ] }
+            0 .. $count - 1 ];
+}
+
+sub add_limbs ( $one, $other ) {
+    return exactly(
+        sub {
+            [ map { paddq( $one->[$_], $other->[$_] ) } keys $one->@* ]
+        }
+    );
+}
+
+sub _join_parts ( $radix, @columns ) {
+    my @limbs = map { $_->[0] } @columns;
+    my $shift = $IFMA_BITS - $radix->{bits};
+    for my $i ( grep { $columns[$_][1] } keys @columns ) {
+        my ( $upper, $next ) = ( $columns[$i][1], ( $i + 1 ) % @columns );
+        $limbs[$next] = paddq( $limbs[$next],
+            $next ? psllq( $upper, $shift ) : _wrapped( $upper, $shift + _bits_to_spare($radix) ) );
+    }
+    return \@limbs;
+}
+
+# Each term is a factor and a sub that makes limbs, when their turn comes. Nothing is carried.
+sub sum_of_products ( $radix, @terms ) {
+    my @columns = map { [] } 1 .. $radix->{count};
+    for my $term (@terms) {
+        my ( $factor, $limbs ) = ( $term->[0], $term->[1]->() );
+        for my $i ( keys @columns ) {
+            $columns[$_] = [ exactly( sub { $radix->{add_product}->( $columns[$_], $limbs->[$i], $factor->[$i][$_] ) } ) ]
+                for keys @columns;
+        }
+    }
+    return exactly( sub { _join_parts( $radix, @columns ) } );
+}
+
+sub _carry_at_once ( $radix, $limbs, @from ) {
+    my %carries;
+    for my $i (@from) {
+        my $next = ( $i + 1 ) % $radix->{count};
+        my $bits = $radix->{bits} - ( $next ? 0 : _bits_to_spare($radix) );
+        my $over = psrlq( $limbs->[$i], $bits );
+        $limbs->[$i] = _low_bits( $limbs->[$i], $bits );
+        $carries{$next} = $next ? $over : _wrapped( $over, 0 );
+    }
+    $limbs->[$_] = paddq( $limbs->[$_], $carries{$_} ) for sort keys %carries;
+    return;
+}
+
+sub carried ( $radix, $columns ) {
+    my @limbs = $columns->@*;
+    exactly( sub { _carry_at_once( $radix, \@limbs, $_->@* ) for $radix->{carries}->@* } );
+    return \@limbs;
+}
+
+sub _across_lanes ($vector) {
+    while ( ( my $half = $vector->bytes / 2 ) >= 16 ) {
+        $vector = paddq( $vector->as($half), extract_lane( $vector, 1, $half ) );
+    }
+    return extract_element( paddq( $vector, punpckhqdq( $vector, $vector ) ), 0, 8 );
+}
+
+# As three scalar words. The columns need no carrying first.
+sub sum_of_lanes ( $radix, $columns ) {
+    my ( $first, @others ) = exactly(
+        sub {
+            map { _across_lanes($_) } $columns->@*;
+        }
+    );
+    my @words = ( $first, scalar_constant(0), scalar_constant(0) );
+    for my $i ( keys @others ) {
+        my $start = ( $i + 1 ) * $radix->{bits};
+        my ( $word, $shift ) = ( $start >> 6, $start % 64 );
+        my @pieces = ( $others[$i] << $shift, $others[$i] >> 64 - $shift, 0 );
+        @words[ $word .. 2 ]
+            = exactly( sub { add_wide( [ @words[ $word .. 2 ] ], [ @pieces[ 0 .. 2 - $word ] ] ) } );
+    }
+    return @words;
+}
+
+1;

@@ -1,0 +1,1 @@
+generators += files('poly1305.pl')
