@@ -14,6 +14,7 @@
 #include "primitives/block/kasumi.h"
 #include "primitives/block/serpent.h"
 #include "primitives/block/twofish.h"
+#include "primitives/stream/chacha20.h"
 
 #define NUMBER(name, value) __asm__ volatile(".ascii \"layout " name " %c0\"" : : "i"(value))
 #define OFFSET(type, member) NUMBER(#type "." #member, offsetof(struct type, member))
@@ -28,6 +29,9 @@ void list_offsets(void)
     OFFSET(camellia_schedule, groups);
     OFFSET(ccm_message, first_counter);
     OFFSET(ccm_message, mac);
+    OFFSET(chacha20, key);
+    OFFSET(chacha20, counter);
+    OFFSET(chacha20, keystream);
     OFFSET(chain, in);
     OFFSET(chain, out);
     OFFSET(chain, iv);
@@ -67,7 +71,14 @@ void list_offsets(void)
     OFFSET(ocb_run, blocks);
     OFFSET(ocb_run, sum);
     NUMBER("OCB_TOP_LEVEL", OCB_TOP_LEVEL);
+    OFFSET(poly1305, key);
+    OFFSET(poly1305, sum);
+    OFFSET(poly1305, has_powers);
+    OFFSET(poly1305, powers);
     SIZE(serpent_schedule);
+    OFFSET(text_to_hash, next);
+    OFFSET(text_to_hash, blocks);
+    OFFSET(text_to_hash, first_pass_blocks);
     OFFSET(twofish_schedule, sboxes);
     OFFSET(xts_tweak, block);
     OFFSET(xts_tweak, is_encrypted);

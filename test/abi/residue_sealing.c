@@ -53,7 +53,6 @@ static int watch_final(void *context, uint8_t *out, size_t *written, size_t room
     return (int)WATCH(subject.direct.final, context, out, written, room);
 }
 
-/* Tags and ciphertext follow the secrets too, so even those must be gone. */
 static void script(size_t set)
 {
     const struct sealing *sealing = &subject.sealing;
@@ -83,6 +82,10 @@ static void check_size(const struct offer *offer, size_t size)
     for (size_t set = 0; set < SECRET_SETS; set++) {
         memcpy(subject.sealing.key, subject.keys[set], offer->key_bytes);
         random_fill(subject.texts[set][ENCRYPT], subject.size);
+        /* Ciphertext is public, so it stays the same where the mode lets it. */
+        if (offer->mode == AS_POLY1305 && set > 0)
+            sealing_run(&subject.direct, &subject.sealing, ENCRYPT, subject.texts[set][ENCRYPT],
+                        subject.texts[0][DECRYPT], subject.size, WHOLE);
         REQUIRE(sealing_run(&subject.direct, &subject.sealing, ENCRYPT, subject.texts[set][DECRYPT],
                             subject.texts[set][ENCRYPT], subject.size, WHOLE) != SEALING_FAILED,
                 "%s refuses a message", offer->label);

@@ -86,5 +86,5 @@ bool visit_kernel_sheets(const struct sheet_visitor *visitor)
         for (struct kernel_walk walk = digest_kernels(*digest); done && kernel_next(&walk);)
             if (visitor->wants(visitor->context, walk.traits))
                 done = visit_digest_kernel(visitor, *digest, walk.entry);
-    return done && visit_lane_sheets(visitor);
+    return done && visit_stream_sheets(visitor) && visit_lane_sheets(visitor);
 }

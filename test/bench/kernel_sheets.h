@@ -52,6 +52,7 @@ struct kernel_policy policy_of_this_cpu(void);
 /* The parts of visit_kernel_sheets. */
 bool visit_cipher_sheets(const struct sheet_visitor *visitor);
 bool visit_lane_sheets(const struct sheet_visitor *visitor);
+bool visit_stream_sheets(const struct sheet_visitor *visitor);
 size_t sheet_key_bytes(const struct cipher *cipher, size_t key_bits);
 
 static inline void sheet_add(struct kernel_sheet *sheet, struct entry_point entry)

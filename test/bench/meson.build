@@ -19,7 +19,7 @@ if with_asm
                              command: [perl_with_paths, '@INPUT@', '@OUTPUT@', '@DEPFILE@'])
 endif
 
-sheet_sources = files('cipher_sheets.c', 'kernel_sheets.c', 'lane_sheets.c')
+sheet_sources = files('cipher_sheets.c', 'kernel_sheets.c', 'lane_sheets.c', 'stream_sheets.c')
 
 # bounds.pl links this with its own copy of the kernels.
 tracer = static_library('tracer', 'bounds/trace.c', sheet_sources, 'tier.c', support_sources,

@@ -4,6 +4,7 @@ trampoline_sources = with_asm ? files('trampoline.c', 'machine.S') : files('no_t
 kernel_test_support = declare_dependency(
   dependencies: [core, test_support],
   link_with: static_library('kernel_test_support', trampoline_sources,
+                            'big_numbers.c', 'chacha20_messages.c',
                             'counters.c', 'crashes.c', 'frames.c', 'fused.c', 'gcm_trial.c',
                             'keyed.c', 'placement.c', 'powers.c', 'records.c',
                             'selection.c', 'textbook.c', 'trial.c',
@@ -29,7 +30,7 @@ endforeach
 
 kernel_tests = {}
 foreach name, source : {'gcm': 'gcm.c', 'xts': 'xts.c', 'sealing': 'sealing.c', 'ghash': 'ghash.c',
-                        'digest': 'digests.c'}
+                        'digest': 'digests.c', 'chacha20': 'chacha20.c', 'poly1305': 'poly1305.c'}
   program = executable(source.split('.')[0], source, dependencies: kernel_test_support)
   test('kernels-' + source.split('.')[0], program, suite: 'kernels', timeout: 300)
   kernel_tests += {name: program}

@@ -71,7 +71,7 @@ static struct buffers choose_places(enum placement placement, size_t size, size_
     case OUT_JUST_BEFORE_IN:
         return (struct buffers){out, out + 1 + random_below(block_bytes), state};
     case OUT_WELL_BEFORE_IN:
-        return (struct buffers){out, out + 1 + random_below(size), state};
+        return (struct buffers){out, out + 1 + random_below(size + (size == 0)), state};
     default:
         return (struct buffers){out, somewhere_in(in_arena), state};
     }

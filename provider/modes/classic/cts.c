@@ -31,6 +31,7 @@ static inline void encrypt(struct cipher_key *key, struct ending ending, uint8_t
         copy_short(out + ending.cut_at, iv, ending.cut_bytes);
     run_blocks(key, OP_CBC_ENCRYPT, out + ending.whole_at, last, 1, iv);
     wipe(last, sizeof last);
+    wipe_registers();
 }
 
 /* What was cut from the last block but one shows in the last, where the text had zeros. */

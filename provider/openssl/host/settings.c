@@ -6,7 +6,6 @@
 #include "core/text.h"
 #include "primitives/block/cipher.h"
 #include "primitives/hash/digest.h"
-#include "primitives/polyhash/ghash.h"
 
 #define SEPARATORS " \t\r\n\v\f,:\"'"
 
@@ -78,7 +77,10 @@ static const struct kernel_traits *nameable_kernel(size_t index)
     for (const struct digest *const *digest = all_digests; *digest != NULL; digest++)
         if (index-- == 0)
             return &(*digest)->reference->traits;
-    return index == 0 ? &ghash_reference.traits : NULL;
+    for (const struct kernel_traits *const *next = lone_references; *next != NULL; next++)
+        if (index-- == 0)
+            return *next;
+    return NULL;
 }
 
 static struct choice kernel_choice(size_t index)

@@ -27,6 +27,8 @@ struct offer {
         };
         struct aead_plan aead;
         const struct digest_kernel *digest_kernel;
+        const struct chacha20_kernel *chacha20;
+        const struct poly1305_kernel *poly1305;
     };
     OSSL_DISPATCH dispatch[MAX_DISPATCH_ENTRIES];
 };

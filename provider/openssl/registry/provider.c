@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/ia32cap.h"
+#include "core/multiplier.h"
 #include "openssl/host/fetch_cache.h"
 #include "openssl/keys/passing_on.h"
 #include "openssl/registry/registry.h"
@@ -99,6 +100,7 @@ static struct kernel_policy policy_from(const struct host *host, const struct se
 
     if ((cpu_decode(&report) & CPU_AVX512) != 0)
         wipe_high_vectors_too();
+    multiplier_set_even(cpu_multiplies_evenly(&report));
     /* OpenSSL heeds it in set-user-ID programs too. */
     ia32cap_apply(&report, getenv("OPENSSL_ia32cap"),
                   host_is_at_least(host, 3, 5) ? IA32CAP_FIVE_WORDS : IA32CAP_TWO_WORDS);

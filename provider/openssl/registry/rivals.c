@@ -4,6 +4,7 @@
 #include "primitives/block/camellia.h"
 #include "primitives/block/des.h"
 #include "primitives/hash/digest.h"
+#include "primitives/stream/chacha20.h"
 
 /*
  * A rival is constant-time only if all its modes are. OpenSSL's GHASH is a table without PCLMUL,
@@ -18,6 +19,12 @@ const struct kernel_traits rivals[] = {
     {"openssl-aes-ssse3", CPU_SSSE3, .primitive = &aes_cipher},
     {"openssl-aes-table", .primitive = &aes_cipher},
     {"openssl-camellia-table", .primitive = &camellia_cipher},
+    {"openssl-chacha20-avx2", CPU_AVX2, .constant_time = true, .primitive = &chacha20_primitive},
+    {"openssl-chacha20-ssse3", CPU_SSSE3, .constant_time = true, .primitive = &chacha20_primitive},
+    {"openssl-chacha20-x64", .constant_time = true, .primitive = &chacha20_primitive},
+    {"openssl-poly1305-avx2", CPU_AVX2, .constant_time = true, .primitive = &poly1305_primitive},
+    {"openssl-poly1305-avx", CPU_AVX, .constant_time = true, .primitive = &poly1305_primitive},
+    {"openssl-poly1305-x64", .constant_time = true, .primitive = &poly1305_primitive},
     {"openssl-des-table", .primitive = &des_cipher},
     {"openssl-sha256-shani", CPU_SHA, .constant_time = true, .primitive = &sha256_digest},
     {"openssl-sha256-avx2", CPU_AVX2 | CPU_BMI2, .constant_time = true,

@@ -2,7 +2,7 @@
 
 #include "openssl/registry/rivals.h"
 #include "primitives/hash/digest.h"
-#include "primitives/polyhash/ghash.h"
+#include "primitives/stream/chacha20.h"
 
 uint32_t operations_for(const struct kernel *kernel, enum work work)
 {
@@ -32,15 +32,22 @@ struct rival_task task_for_rival(const struct kernel_traits *kernel, enum work w
 
     while (rival->name != NULL && rival != kernel)
         rival++;
+    if (rival->primitive == &chacha20_primitive && (work == WORK_PARALLEL || work == WORK_GCM))
+        return (struct rival_task){work == WORK_GCM ? "ChaCha20-Poly1305" : "ChaCha20",
+                                   CHACHA20_BLOCK_BYTES, .key_bytes = CHACHA20_KEY_BYTES};
+    if (rival->primitive == &poly1305_primitive && work == WORK_PARALLEL)
+        return (struct rival_task){"POLY1305", POLY1305_BLOCK_BYTES, POLY1305_KEY_BYTES,
+                                   .is_mac = true};
     for (size_t i = 0; rival->name != NULL && i < ALGORITHM_COUNT; i++) {
         const struct algorithm *each = &all_algorithms[i];
 
         if (each->home != IN_DEFAULT_PROVIDER || !stands_for(each->mode, work))
             continue;
         if (each->digest == rival->primitive)
-            return (struct rival_task){each->names, each->digest->block_bytes, true};
+            return (struct rival_task){each->names, each->digest->block_bytes, .is_digest = true};
         if (each->cipher == rival->primitive && each->key_bytes == COSTED_KEY_BYTES)
-            return (struct rival_task){each->names, each->cipher->block_bytes, false};
+            return (struct rival_task){each->names, each->cipher->block_bytes,
+                                       .key_bytes = COSTED_KEY_BYTES};
     }
     return (struct rival_task){0};
 }
@@ -48,6 +55,7 @@ struct rival_task task_for_rival(const struct kernel_traits *kernel, enum work w
 static bool does(const struct kernel_traits *traits, enum work work)
 {
     const struct kernel *kernel = (const void *)traits;
+    const struct chacha20_kernel *stream = (const void *)traits;
 
     switch (traits->kind) {
     case KERNEL_BLOCK:
@@ -56,7 +64,10 @@ static bool does(const struct kernel_traits *traits, enum work work)
         return work == WORK_GCM;
     case KERNEL_HASH:
         return work == WORK_SERIAL;
+    case KERNEL_CHACHA20:
+        return work == WORK_PARALLEL || (work == WORK_GCM && stream->crypt_hashing != NULL);
     case KERNEL_GHASH:
+    case KERNEL_POLY1305:
     case KERNEL_LANES:
         return work == WORK_PARALLEL;
     case KERNEL_GCM_SIV: /* these go with their block kernel, whatever they cost */
@@ -80,8 +91,9 @@ void for_each_needed_row(needed_row_fn *visit, void *context)
         for (const struct digest *const *digest = all_digests; *digest != NULL; digest++)
             if (does(&(*digest)->reference->traits, work))
                 visit(context, &(*digest)->reference->traits, work);
-        if (does(&ghash_reference.traits, work))
-            visit(context, &ghash_reference.traits, work);
+        for (const struct kernel_traits *const *next = lone_references; *next != NULL; next++)
+            if (does(*next, work))
+                visit(context, *next, work);
         for (const struct kernel_traits *rival = rivals; rival->name != NULL; rival++)
             if (task_for_rival(rival, work).names != NULL)
                 visit(context, rival, work);

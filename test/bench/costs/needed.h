@@ -16,7 +16,9 @@ uint32_t operations_for(const struct kernel *kernel, enum work work);
 struct rival_task {
     const char *names; /* with colons between. NULL if there is none, or the kernel is no rival */
     size_t block_bytes;
+    size_t key_bytes;
     bool is_digest;
+    bool is_mac;
 };
 
 struct rival_task task_for_rival(const struct kernel_traits *kernel, enum work work);

@@ -29,16 +29,19 @@ static struct job job_for(const struct rival_task *task, enum work work)
 
     snprintf(name, sizeof name, "%.*s", (int)strcspn(task->names, ":"), task->names);
 
-    struct job job = {.algorithm =
-                          algorithm_named(name, task->is_digest ? KIND_DIGEST : KIND_CIPHER)};
+    const enum kind kind = task->is_digest ? KIND_DIGEST : task->is_mac ? KIND_MAC : KIND_CIPHER;
+    struct job job = {.algorithm = algorithm_named(name, kind)};
 
-    job.algorithm.key_bytes = task->is_digest ? 0 : COSTED_KEY_BYTES;
+    job.algorithm.key_bytes = task->key_bytes;
     if (work == WORK_GCM) {
         job.algorithm.is_aead = true;
         job.algorithm.iv_bytes = GCM_USUAL_IV_BYTES;
         job.new_iv = true;
     } else if (job.algorithm.chaining == CHAIN_CBC) {
         job.algorithm.iv_bytes = task->block_bytes;
+    } else if (task->is_mac) {
+        job.algorithm.chaining = CHAIN_POLY1305;
+        job.algorithm.primitive[0] = '\0';
     }
     return job;
 }
