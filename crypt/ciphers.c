@@ -58,11 +58,6 @@ static void note_name(EVP_CIPHER *cipher, void *state)
         sk_OPENSSL_STRING_push(names, text_format("%s", EVP_CIPHER_get0_name(cipher)));
 }
 
-static int compare_names(const char *const *left, const char *const *right)
-{
-    return strcmp(*left, *right);
-}
-
 static void free_name(char *name)
 {
     free(name);
@@ -74,6 +69,19 @@ static int stem_length(const char *name)
     const char *hyphen = strrchr(name, '-');
 
     return (int)(hyphen != NULL ? (size_t)(hyphen - name) : strlen(name));
+}
+
+/* By cipher, and then by mode: DES-OFB comes before DES-EDE-CBC. */
+static int compare_names(const char *const *left, const char *const *right)
+{
+    const int left_stem = stem_length(*left);
+    const int right_stem = stem_length(*right);
+    const int order =
+        strncmp(*left, *right, (size_t)(left_stem < right_stem ? left_stem : right_stem));
+
+    if (order != 0)
+        return order;
+    return left_stem != right_stem ? left_stem - right_stem : strcmp(*left, *right);
 }
 
 char *ciphers_listed(void)

@@ -120,6 +120,6 @@ refused_input 'sector numbers go past' 1024 encrypt --cipher AES-256-XTS --key-f
     --first-sector 18446744073709551615
 
 "$CRYPT" --help >help.txt
-check 'the list has what streams' grep -x '  SERPENT-256-CBC, -CFB, -CFB8, -CTR, -ECB, -OFB, -XTS' help.txt
-check 'and nothing else' test -z "$(grep -E 'GCM|WRAP|CTS|NULL' help.txt)"
+check 'the list has what streams' grep -x '  DES-CBC, -CFB, -CFB1, -CFB8, -CTR, -ECB, -OFB' help.txt
+check 'and nothing else' test -z "$(grep -E 'CCM|CTS|GCM|HMAC|NULL|OCB|POLY|SIV|WRAP' help.txt)"
 finish

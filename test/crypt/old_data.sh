@@ -67,6 +67,8 @@ for bytes in 0 15 16 $((PIECE_BYTES - 1)) $PIECE_BYTES $((3 * PIECE_BYTES + 1));
     check "zero padding on $bytes bytes" like_mcrypt serpent cbc key.32 plain SERPENT-256-CBC
 done
 check 'a long stream' like_mcrypt serpent ctr key.32 plain SERPENT-256-CTR
+as stock "$OPENSSL" enc -chacha20 -K "$(od -An -vtx1 key.32 | tr -d ' \n')" -iv $IV <plain >old
+check "OpenSSL's ChaCha20" both_ways plain --cipher chacha20 --key-file key.32 --iv $IV
 
 head -c 32 /dev/zero | "$OLD_PROGRAM" mcrypt twofish cbc key.16 $IV >old
 check 'zeros that cannot be padding' gives <(head -c 17 /dev/zero) decrypt "${TWOFISH[@]}" \
