@@ -91,6 +91,7 @@ static void check_size(const struct offer *offer, size_t size)
                 "%s refuses a message", offer->label);
         memcpy(subject.tags[set], subject.sealing.tag, subject.sealing.tag_bytes);
     }
+    subject.context = subject.direct.new_context(subject.direct.provider);
     for (size_t way = 0; way < (offer->mode == AS_CTS ? 2U : 3U); way++) {
         subject.direction = way == 0 ? ENCRYPT : DECRYPT;
         subject.is_forged = way == 2;
@@ -100,6 +101,7 @@ static void check_size(const struct offer *offer, size_t size)
         CHECK(fault == NULL, "%s, %zu bytes in way %zu: %s", offer->label, subject.size, way,
               fault);
     }
+    subject.direct.free_context(subject.context);
 }
 
 static void check_offer(const struct offer *offer)
@@ -109,10 +111,8 @@ static void check_offer(const struct offer *offer)
     if (!offer_is_novel(offer, 0))
         return;
     subject.direct = direct_functions(offer->evp);
-    subject.context = subject.direct.new_context(subject.direct.provider);
     for (size_t i = 0; i < COUNT_OF(sizes) - (offer->mode >= AS_WRAP); i++)
         check_size(offer, sizes[i]);
-    subject.direct.free_context(subject.context);
 }
 
 void check_sealing_residue(const struct setup *setup)

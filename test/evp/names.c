@@ -135,9 +135,10 @@ static void expect_listed(const struct offer *offer, const OSSL_PARAM *ours,
     for (; theirs != NULL && theirs->key != NULL; theirs++) {
         const OSSL_PARAM *match = OSSL_PARAM_locate_const(ours, theirs->key);
 
-        /* OpenSSL 3.0 gives CCM the lists of GCM, and ignores these two. */
+        /* OpenSSL 3 gives CCM the lists of GCM, and ignores these. */
         if (offer->mode == AS_CCM &&
-            (strcmp(theirs->key, "tlsivgen") == 0 || strcmp(theirs->key, "tlsivinv") == 0))
+            strstr("tlsivgen tlsivinv iv-generated", theirs->key) != NULL &&
+            strlen(theirs->key) > 2)
             continue;
         CHECK(match != NULL, "%s: %s is not %s", offer->name, theirs->key, list);
     }

@@ -54,6 +54,7 @@ static void *copy_context(void *cctx)
     memcpy(copy, context, size);
     place_states(copy);
     copy->aead->copy_key(copy->key, context->key, &offer->aead);
+    wipe_registers();
     return copy;
 }
 

@@ -121,11 +121,15 @@ static bool get_param(struct aead_context *context, OSSL_PARAM *param)
            aead_give_tag(context, param, AEAD_MAX_TAG_BYTES);
 }
 
+/* Encryption passes over it, though GCM-SIV's minds its form. */
 static bool set_tag(struct aead_context *context, const OSSL_PARAM *param)
 {
+    if (context->direction == ENCRYPT && context->aead == &siv_aead)
+        return true;
     if (param_octets(param) == NULL || param->data_size != AEAD_MAX_TAG_BYTES)
         return CONTEXT_FAIL(context, PROV_R_FAILED_TO_GET_PARAMETER);
-    aead_keep_tag(context, param);
+    if (context->direction == DECRYPT)
+        aead_keep_tag(context, param);
     return true;
 }
 
@@ -141,11 +145,9 @@ static bool set_speed(struct aead_context *context, const OSSL_PARAM *param)
     return true;
 }
 
-/* Encryption passes over a tag. */
 static bool set_params(struct aead_context *context, const struct aead_settings *settings)
 {
-    return (settings->tag == NULL || context->direction == ENCRYPT ||
-            set_tag(context, settings->tag)) &&
+    return (settings->tag == NULL || set_tag(context, settings->tag)) &&
            (settings->speed == NULL || set_speed(context, settings->speed)) &&
            (settings->key_length == NULL || check_key_length(context->offer, settings->key_length));
 }
