@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <linux/limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,12 +10,10 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/wait.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "common/attributes.h"
 #include "common/text.h"
-
-#define ACCESS_LIST "system.posix_acl_access"
 
 bool file_refuse(const struct file *file, const char *format, ...)
 {
@@ -80,26 +77,6 @@ static bool print_diff(const struct file *file, const char *text)
            file_refuse(file, "the program \"diff\" failed");
 }
 
-/* Access lists and security labels are among these. */
-static bool copy_attributes(const char *path, int copy)
-{
-    static char names[XATTR_LIST_MAX];
-    static char value[XATTR_SIZE_MAX];
-    const ssize_t size = listxattr(path, names, sizeof names);
-
-    (void)fremovexattr(copy, ACCESS_LIST); /* which a new file may have from its folder */
-    for (const char *name = names; name - names < size; name += strlen(name) + 1) {
-        const ssize_t length = getxattr(path, name, value, sizeof value);
-
-        /* These two vouch for the old contents. */
-        if (strcmp(name, "security.ima") == 0 || strcmp(name, "security.evm") == 0)
-            continue;
-        if (length < 0 || fsetxattr(copy, name, value, (size_t)length, 0) != 0)
-            return false;
-    }
-    return true;
-}
-
 static bool is_as_it_was_read(const struct file *file)
 {
     const char *why = NULL;
@@ -115,8 +92,7 @@ static bool fill_and_rename(const struct file *file, const char *text, int copy,
 {
     if (dprintf(copy, "%s", text) < 0)
         return file_refuse(file, "cannot write its replacement: %s", strerror(errno));
-    if (fchown(copy, file->status.st_uid, file->status.st_gid) != 0 ||
-        !copy_attributes(file->path, copy) || fchmod(copy, file->status.st_mode & ALLPERMS) != 0)
+    if (!copy_owner_and_permissions(file->path, &file->status, copy))
         return file_refuse(file, "cannot keep its owner, mode and attributes: %s", strerror(errno));
     if (fsync(copy) != 0)
         return file_refuse(file, "cannot write its replacement: %s", strerror(errno));

@@ -1,20 +1,25 @@
 #!/bin/bash
 # usage: tools/lint.sh BUILD_DIR [FILE...], from the top of the tree. With no file, lints them all.
 set -euo pipefail
+# shellcheck source=tools/packages.sh
+source tools/packages.sh
 
 build=$1
 shift
 failed=()
-formatted=() sources=() tests=() provider=() layered=() perl=() shell=()
+formatted=() sources=() tests=() provider=() layered=() perl=() shell=() python=()
 
 classify() {
     [[ $1 != provider/*.[ch] ]] || layered+=("$1")
     case $1 in
-    provider/*.c | check/*.c | switch/*.c) formatted+=("$1") sources+=("$1") provider+=("$1") ;;
+    provider/*.c | check/*.c | crypt/*.c | switch/*.c)
+        formatted+=("$1") sources+=("$1") provider+=("$1")
+        ;;
     test/*.c | tools/*.c) formatted+=("$1") tests+=("$1") ;;
     *.c | *.cpp) formatted+=("$1") sources+=("$1") ;;
     *.h) formatted+=("$1") ;; # clang-tidy sees a header through the sources that include it
     *.pl | *.pm | *.t) perl+=("$1") ;;
+    *.py) python+=("$1") ;;
     *.sh) shell+=("$1") ;;
     *)
         case $(head -n 1 "$1" | tr -d '\0') in
@@ -56,9 +61,13 @@ compile=("${CC:-cc}" -std=c11 -Wall -Wextra -Wconversion -Wshadow -Wstrict-proto
     -Wmissing-prototypes -Wvla -Werror -D_GNU_SOURCE '-DSLICED_VERSION="lint"' -Iprovider -Iinclude
     "-I$build/asm" "-I$build/provider" -Icheck "-I$build/check" "${openssl_flags[@]}")
 
+((${#python[@]} == 0)) || need_ruff
 lint layers layered 500 tools/check-layers.pl
 lint clang-format formatted 50 clang-format --dry-run --Werror
 lint shellcheck shell 50 shellcheck --external-sources
+lint ruff python 50 "$PYTHON_LINTERS/bin/ruff" check --quiet --no-cache --select ANN,B,E,F,I,UP,W \
+    --line-length 100
+lint mypy python 50 mypy --strict --no-error-summary --cache-dir /dev/null
 lint perlcritic perl 10 perlcritic --quiet --profile .perlcriticrc
 # Some warnings come only from the optimiser.
 lint 'compiler warnings' provider 1 "${compile[@]}" -DSLICED_ASM=1 -O2 -S -o /dev/null
