@@ -19,7 +19,7 @@ use PerlAsm::GF2 qw(
 
 our @EXPORT_OK = qw(
     sbox sbox_constant input_rotation output_rotation p_terms p_inverse_terms inverter
-    shift_rows_source subfield_maps f_constant
+    subfield_maps f_constant
 );
 
 my $FIELD = 0x169;    # the polynomial of the specification's beta
@@ -102,11 +102,6 @@ sub inverter ($instruction) {
             result => compose( $AFTER,  $scaling, inverse_map($added) ),
         };
     };
-}
-
-# The place in a lane from which aesenclast takes this one's byte. aesdeclast moves it back.
-sub shift_rows_source ($place) {
-    return ( $place + 4 * ( $place % 4 ) ) % 16;
 }
 
 1;

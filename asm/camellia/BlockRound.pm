@@ -15,10 +15,12 @@ use List::Util qw(first mesh);
 
 use PerlAsm;
 use PerlAsm::GF2 qw(compose inverse_map linear_part same_map xor_map gfni_matrix);
-use aes::Tower   qw(to_tower start_inverse finish_inverse);
+use aes::Tower   qw(start_inverse finish_inverse);
+use bytewise::Inversion qw(aes_round inverter_basis shift_rows_source uses_aes);
+use bytewise::Maps qw(mapper odd_nibbles xor_tree);
 use camellia::Algebra
-    qw(inverter input_rotation output_rotation p_terms f_constant shift_rows_source);
-use camellia::ByteMaps qw(mapper mix mix_into place_of xor_tree);
+    qw(inverter input_rotation output_rotation p_terms f_constant);
+use camellia::Mixing qw(mix mix_into place_of);
 
 our @EXPORT_OK = qw(into_basis out_of_basis basis_constant omitted_constant add_f add_plain_f);
 
@@ -27,19 +29,14 @@ my %ODD_PLACES = (
     fold    => sub ($sum) { psllw( $sum, 8 ) },
 );
 
-sub _has_aes () { return has('aesni') && !has('gfni') }
-
-sub _inverter () { return inverter( _has_aes() ? 'aesenclast' : 'gf2p8affineinvqb' ) }
+sub _inverter () { return inverter( uses_aes() ? 'aesenclast' : 'gf2p8affineinvqb' ) }
 
 # Linear with any inverter, so sums carry over.
 sub _basis ($byte) {
-    my @tower = has('gfni') || has('aesni') ? () : to_tower();
-    return compose( @tower, _inverter()->{basis}, input_rotation($byte) );
+    return compose( inverter_basis(), _inverter()->{basis}, input_rotation($byte) );
 }
 
 sub _basis_place ($byte) { return has('gfni') ? place_of($byte) : 2 * place_of($byte) + 1 }
-
-sub _odd_nibbles ($vector) { return ( $vector & byte_constant(0x0f), psrlw( $vector, 4 ) ) }
 
 # Gives each term, [byte, place, map], a shuffle of its own from a vector that has its map in one
 # qword. $maps lists the two maps for each shuffle. Returns the places that the shuffles read.
@@ -86,7 +83,7 @@ sub into_basis ($half) {
 sub out_of_basis ($half) {
     my @terms = map { [ $_, _basis_place($_), inverse_map( _basis($_) ) ] } 0 .. 7;
     return _convert_gfni( $half, @terms ) if has('gfni');
-    return xor_tree( mix( mapper( $half, \&_odd_nibbles ), @terms ) );
+    return xor_tree( mix( mapper( $half, \&odd_nibbles ), @terms ) );
 }
 
 # A constant half in the basis, from its bytes.
@@ -98,23 +95,16 @@ sub basis_constant (@bytes) {
 # The bytes of the part of F that add_f leaves out, so that its maps are linear.
 sub omitted_constant () { return f_constant( _inverter()->{result}[0] ) }
 
-# Without VAES, a lane at a time.
-sub _aes ($half) {
-    return aesenclast( $half, byte_constant(0) ) if width() == 16 || has('vaes');
-    return join_lanes( map { aesenclast( extract_lane( $half, $_ ), byte_constant(0) ) } 0, 1 );
-}
-
 # Returns a function that applies any linear map to the inverses.
 sub _inverse_mapper ($half) {
-    return mapper( _aes($half), \&_odd_nibbles ) if has('aesni');
+    return mapper( aes_round( \&aesenclast, $half ), \&odd_nibbles ) if has('aesni');
     my $started = start_inverse($half);
     return sub ($map) { finish_inverse( $map, $started ) };
 }
 
 # Where the inverter leaves a byte.
 sub _inverse_place ($byte) {
-    my $place = _basis_place($byte);
-    return _has_aes() ? first { shift_rows_source($_) == $place } 0 .. 15 : $place;
+    return shift_rows_source( _basis_place($byte), uses_aes() ? -1 : 0 );
 }
 
 sub _add_six ( $addend, @terms ) {

@@ -8,13 +8,13 @@ use Exporter 'import';
 use PerlAsm;
 use PerlAsm::ByteSlice     qw(half_to_slices half_from_slices slice_order counter_slices);
 use PerlAsm::GF2           qw(inverse_map linear_part);
-use camellia::Algebra      qw(shift_rows_source);
-use camellia::ByteMaps     qw(apply_map);
+use bytewise::Inversion qw(shift_rows_source);
+use bytewise::Maps qw(apply_map);
 use camellia::SlicedKeys   qw(half_inverter key_layout key_slice);
 use camellia::SlicedRounds qw(substitute diffuse feistel_round);
 
 our @EXPORT_OK = qw(
-    enter_half leave_half join_halves counter_cache_bytes cache_counter_rounds counter_rounds
+    enter_half leave_half join_halves cache_counter_rounds counter_rounds
 );
 
 # For each place in a lane of this half's slices, the vector whose block it holds.
@@ -54,8 +54,6 @@ sub join_halves ( $i, $left_half, $right_half ) {
 # Only a counter's last four bytes change within a call. That fixes the first round, and four
 # S-boxes of the second. The cache has three rows, laid out as round keys are: the left half, the
 # right half after the first round as if the count were 0, and those S-boxes' outputs.
-sub counter_cache_bytes () { return 3 * key_layout()->{round} }
-
 sub _cached ( $cache, $row, $byte ) {
     return key_slice( $cache->plus( $row * key_layout()->{round} ), $byte );
 }
@@ -82,8 +80,10 @@ sub _fill_cache ( $cache, $keys, $counter_block ) {
     return;
 }
 
-sub cache_counter_rounds (@arguments) {
-    return at_width( 16, sub { _fill_cache(@arguments) } );
+sub cache_counter_rounds ( $keys, $counter_block ) {
+    my $cache = scratch( 3 * key_layout()->{round} );
+    at_width( 16, sub { _fill_cache( $cache, $keys, $counter_block ) } );
+    return $cache;
 }
 
 # Both halves after two rounds, for a batch whose first count is the low word of $count. Each goes

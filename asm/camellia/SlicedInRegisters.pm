@@ -4,7 +4,7 @@ use v5.36;
 
 use PerlAsm;
 use camellia::SlicedEnds qw(
-    enter_half leave_half join_halves counter_cache_bytes cache_counter_rounds counter_rounds
+    enter_half leave_half join_halves cache_counter_rounds counter_rounds
 );
 use camellia::SlicedRounds qw(feistel_round fl_layer run_rounds);
 
@@ -34,9 +34,7 @@ sub _crypt_counters ( $keys, $cache, $count ) {
 }
 
 sub _start_counter ( $keys, $state ) {
-    my $cache = scratch( counter_cache_bytes() );
-    cache_counter_rounds( $cache, $keys, at($state) );
-    return { keys => $keys, cache => $cache };
+    return { keys => $keys, cache => cache_counter_rounds( $keys, at($state) ) };
 }
 
 sub _keystream ( $run, $, $count, $ ) {

@@ -12,9 +12,9 @@ use Exporter 'import';
 
 use PerlAsm;
 use PerlAsm::GF2         qw(compose inverse_map linear_part);
-use PerlAsm::Recorder    qw(is_memory);
+use bytewise::Inversion qw(aes_round);
+use bytewise::Maps qw(apply_map invert_and_map nibbles);
 use camellia::Algebra    qw(input_rotation output_rotation);
-use camellia::ByteMaps   qw(apply_map invert_and_map nibbles);
 use camellia::Diffusion  qw(add_p);
 use camellia::Folded     qw(%FOLDED);
 use camellia::SlicedKeys qw(half_inverter key_layout key_slice fl_terms);
@@ -31,18 +31,6 @@ sub _sbox_order () {
     return has('avx512') ? ( 4, 2, 3, 5, 6, 0, 1, 7 ) : ( 2, 4, 1, 5, 3, 6, 0, 7 );
 }
 
-sub _aes ( $half, $slice, $key ) {
-    my $instruction = $AES_INSTRUCTIONS[$half];
-    return $instruction->( $slice, $key ) if width() == 16 || has('vaes');
-
-    # A slice in memory gives its lanes for the price of a load.
-    my @lanes
-        = is_memory($slice)
-        ? map { load( $slice->plus( 16 * $_ ), 16 ) } 0, 1
-        : map { extract_lane( $slice, $_ ) } 0, 1;
-    return join_lanes( map { $instruction->( $_, $key ) } @lanes );
-}
-
 # The S-boxes' outputs, in the other half's basis. Slices that are undefined stay so.
 sub substitute ( $half, $keys, @slices ) {
     my ( $basis, $result ) = half_inverter($half)->@{qw(basis result)};
@@ -57,7 +45,7 @@ sub substitute ( $half, $keys, @slices ) {
         $slices[$byte]
             = has('gfni')
             ? invert_and_map( $after, $slices[$byte] )
-            : apply_map( $after, _aes( $half, $slices[$byte], key_slice( $keys, $byte ) ) );
+            : apply_map( $after, aes_round( $AES_INSTRUCTIONS[$half], $slices[$byte], key_slice( $keys, $byte ) ) );
     }
     return @slices;
 }

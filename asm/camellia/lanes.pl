@@ -8,11 +8,14 @@ use v5.36;
 use PerlAsm;
 use PerlAsm::ByteSlice  qw(to_slices from_slices);
 use PerlAsm::GF2        qw(compose xor_map);
-use camellia::Algebra   qw(inverter sbox_constant input_rotation output_rotation shift_rows_source);
-use camellia::ByteMaps  qw(apply_map invert_and_map place_of);
+use bytewise::Inversion qw(aes_round shift_rows);
+use bytewise::Lanes qw(row_stride vectors_at);
+use bytewise::Maps qw(apply_map invert_and_map);
+use camellia::Algebra   qw(inverter sbox_constant input_rotation output_rotation);
+use camellia::Mixing qw(place_of);
 use camellia::Diffusion qw(add_p);
 use kernels::Declare;
-use modes::Lanes qw(row_bytes lane_kernels for_each_row);
+use modes::Lanes qw(lane_kernels for_each_row);
 
 my @TARGETS = (
     { name => 'camellia-lanes-gfni-avx512', features => [qw(gfni avx512)] },
@@ -22,12 +25,6 @@ my @TARGETS = (
     { name => 'camellia-lanes-aesni-avx',   features => [qw(aesni avx)] },
     { name => 'camellia-lanes-aesni-sse',   features => ['aesni'] },
 );
-
-sub stride () { return row_bytes( width(), 16 ) }
-
-sub vectors_at ($row) {
-    return map { at( $row, $_ * width() )->aligned } 0 .. 15;
-}
 
 sub store_vectors ( $row, @vectors ) {
     store( $_, shift @vectors ) for vectors_at($row);
@@ -44,16 +41,7 @@ sub slice_keys ( $keys, $rows, $count ) {
         store_vectors( $keys, to_slices( vectors_at($row) ) );
         $keys += 16 * width();
     };
-    return for_each_row( $rows, $count, stride(), $pair, \$keys );
-}
-
-# SubBytes, with each byte staying in its lane.
-sub sub_bytes ($slice) {
-    my @unshift = sort { shift_rows_source($a) <=> shift_rows_source($b) } 0 .. 15;
-    my $none    = at_width( has('vaes') ? width() : 16, sub { byte_constant(0) } );
-    $slice = pshufb( $slice, byte_constant(@unshift) );
-    return aesenclast( $slice, $none ) if width() == 16 || has('vaes');
-    return join_lanes( map { aesenclast( extract_lane( $slice, $_ ), $none ) } 0, 1 );
+    return for_each_row( $rows, $count, row_stride(), $pair, \$keys );
 }
 
 # Each stage for all eight bytes before the next, as a lone S-box is mostly waiting.
@@ -64,7 +52,7 @@ sub substitute (@slices) {
         my $before = compose( $basis, input_rotation($byte), xor_map( sbox_constant($byte) ) );
         $slices[$byte] = apply_map( $before, $slices[$byte] );
     }
-    @slices = map { sub_bytes($_) } @slices if !has('gfni');
+    @slices = map { aes_round( \&aesenclast, shift_rows( $_, -1 ) ) } @slices if !has('gfni');
     my $finish = has('gfni') ? \&invert_and_map : \&apply_map;
     return map { $finish->( compose( output_rotation($_), $result ), $slices[$_] ) } 0 .. 7;
 }
@@ -129,10 +117,10 @@ sub encrypt ( $keys, $last_keys, @blocks ) {
 sub run ( $keys, $rows, $steps, $key_rows ) {
     my $last_keys = $keys + ( $key_rows - 1 ) * ( 16 * width() );
     my $step      = sub ($row) {
-        my @blocks = map { load($_) ^ $_->plus( -stride() ) } vectors_at($row);
+        my @blocks = map { load($_) ^ $_->plus( -row_stride() ) } vectors_at($row);
         store_vectors( $row, encrypt( $keys, $last_keys, @blocks ) );
     };
-    return for_each_row( $rows + stride(), $steps, stride(), $step );
+    return for_each_row( $rows + row_stride(), $steps, row_stride(), $step );
 }
 
 lane_kernels(

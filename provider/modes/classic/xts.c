@@ -3,6 +3,16 @@
 #include "core/words.h"
 #include "modes/run.h"
 
+enum standard {
+    IEEE_1619,
+    GB_17964,
+};
+
+enum {
+    /* Under GB's tweaks text passes three times, in pieces that stay in the first-level cache. */
+    PIECE_BLOCKS = 256,
+};
+
 /* What stealing keeps across calls of kernels, where it can be wiped. */
 struct theft {
     uint8_t partial[XTS_BLOCK_BYTES]; /* the input after the last whole block, and zeros */
@@ -25,6 +35,11 @@ static word128 without_first_bytes(word128 block, size_t size)
     return block & load128((const uint8_t *)window + XTS_BLOCK_BYTES - size);
 }
 
+static enum operation ecb_operation(enum direction direction)
+{
+    return direction == ENCRYPT ? OP_ECB_ENCRYPT : OP_ECB_DECRYPT;
+}
+
 /* Through ECB, since an XTS kernel would first work out a whole batch of tweaks. */
 static inline void crypt_block(struct cipher_key *key, enum operation ecb, const uint8_t *tweak,
                                uint8_t *out, word128 block, struct theft *theft)
@@ -34,9 +49,72 @@ static inline void crypt_block(struct cipher_key *key, enum operation ecb, const
     store128(out, load128(theft->block) ^ load128(tweak));
 }
 
+/* GB's tweak is a big-endian number, which moves to the right. */
+static inline struct tweak load_gb_tweak(const uint8_t *bytes)
+{
+    return (struct tweak){.high = load_be64(bytes), .low = load_be64(bytes + 8)};
+}
+
+static inline word128 gb_tweak_word(struct tweak tweak)
+{
+    return from_be64_pair(tweak.high, tweak.low);
+}
+
+static inline struct tweak next_gb_tweak(struct tweak tweak)
+{
+    return (struct tweak){.high = tweak.high >> 1 ^ (-(tweak.low & 1) & UINT64_C(0xe1) << 56),
+                          .low = tweak.low >> 1 | tweak.high << 63};
+}
+
+static inline word128 tweak_after(const uint8_t *tweak, enum standard standard)
+{
+    return standard == GB_17964 ? gb_tweak_word(next_gb_tweak(load_gb_tweak(tweak)))
+                                : tweak_word(next_tweak(load_tweak(tweak)));
+}
+
+/* Leaves the tweak after the last at `next`, unless that is NULL. Not inlined, as above. */
+__attribute__((noinline)) static void add_gb_tweaks(uint8_t *out, const uint8_t *in, size_t blocks,
+                                                    const uint8_t *first, uint8_t *next)
+{
+    struct tweak tweak = load_gb_tweak(first);
+
+    for (size_t at = 0; at < blocks * XTS_BLOCK_BYTES; at += XTS_BLOCK_BYTES) {
+        store128(out + at, load128(in + at) ^ gb_tweak_word(tweak));
+        tweak = next_gb_tweak(tweak);
+    }
+    if (next != NULL)
+        store128(next, gb_tweak_word(tweak));
+    wipe_general_registers();
+}
+
+/* No kernel has GB's tweaks, so they are added on either side of ECB. */
+static void run_gb_blocks(struct cipher_key *key, enum direction direction, uint8_t *out,
+                          const uint8_t *in, size_t blocks, uint8_t *tweak)
+{
+    for (size_t done = 0; done < blocks; done += PIECE_BLOCKS) {
+        const size_t count = smaller(blocks - done, PIECE_BLOCKS);
+        uint8_t *piece = out + done * XTS_BLOCK_BYTES;
+
+        add_gb_tweaks(piece, in + done * XTS_BLOCK_BYTES, count, tweak, NULL);
+        run_blocks(key, ecb_operation(direction), piece, piece, count, NULL);
+        add_gb_tweaks(piece, piece, count, tweak, tweak);
+    }
+}
+
+/* Leaves the tweak of the block after them. */
+static inline void run_whole_blocks(struct cipher_key *key, enum standard standard,
+                                    enum direction direction, uint8_t *out, const uint8_t *in,
+                                    size_t blocks, uint8_t *tweak)
+{
+    if (standard == GB_17964)
+        run_gb_blocks(key, direction, out, in, blocks, tweak);
+    else
+        run_route(key, xts_route(key->plan, direction), out, in, blocks, tweak);
+}
+
 /* A unit that ends inside a block. Decryption takes the last two tweaks in the other order. */
 __attribute__((noinline)) static void crypt_with_stealing(struct cipher_key *key,
-                                                          enum direction direction, uint8_t *tweak,
+                                                          enum standard standard, enum direction direction, uint8_t *tweak,
                                                           uint8_t *out, const uint8_t *in,
                                                           size_t size)
 {
@@ -47,21 +125,21 @@ __attribute__((noinline)) static void crypt_with_stealing(struct cipher_key *key
 
     copy_partial(theft.partial, in + size - extra, extra);
     if (direction == ENCRYPT) {
-        run_blocks(key, OP_XTS_ENCRYPT, out, in, blocks, tweak);
+        run_whole_blocks(key, standard, ENCRYPT, out, in, blocks, tweak);
     } else {
         if (blocks > 1)
-            run_blocks(key, OP_XTS_DECRYPT, out, in, blocks - 1, tweak);
-        store128(theft.later_tweak, tweak_word(next_tweak(load_tweak(tweak))));
+            run_whole_blocks(key, standard, DECRYPT, out, in, blocks - 1, tweak);
+        store128(theft.later_tweak, tweak_after(tweak, standard));
         crypt_block(key, OP_ECB_DECRYPT, theft.later_tweak, out + last, load128(in + last), &theft);
     }
     memcpy(out + last + XTS_BLOCK_BYTES, out + last, extra);
-    crypt_block(key, direction == ENCRYPT ? OP_ECB_ENCRYPT : OP_ECB_DECRYPT, tweak, out + last,
+    crypt_block(key, ecb_operation(direction), tweak, out + last,
                 without_first_bytes(load128(out + last), extra) | load128(theft.partial), &theft);
     wipe(&theft, sizeof theft);
     wipe_registers();
 }
 
-static inline void crypt_unit(struct key_pair *keys, enum direction direction, uint8_t *out,
+static inline void crypt_unit(struct key_pair *keys, enum standard standard, enum direction direction, uint8_t *out,
                               const uint8_t *in, size_t size, struct xts_tweak *first)
 {
     uint8_t tweak[XTS_BLOCK_BYTES];
@@ -71,30 +149,30 @@ static inline void crypt_unit(struct key_pair *keys, enum direction direction, u
     first->is_encrypted = true;
     store128(tweak, load128(first->block));
     if (size % XTS_BLOCK_BYTES != 0)
-        crypt_with_stealing(&keys->first, direction, tweak, out, in, size);
+        crypt_with_stealing(&keys->first, standard, direction, tweak, out, in, size);
     else
-        run_route(&keys->first, xts_route(keys->first.plan, direction), out, in,
+        run_whole_blocks(&keys->first, standard, direction, out, in,
                   size / XTS_BLOCK_BYTES, tweak);
     wipe(tweak, sizeof tweak);
     wipe_registers();
 }
 
-static void encrypt_unit(struct key_pair *keys, uint8_t *out, const uint8_t *in, size_t size,
-                         struct xts_tweak *tweak, const void *prepared)
-{
-    (void)prepared;
-    crypt_unit(keys, ENCRYPT, out, in, size, tweak);
-}
+#define DEFINE_XTS_FN(function, standard, direction)                                          \
+    static void function(struct key_pair *keys, uint8_t *out, const uint8_t *in, size_t size, \
+                         struct xts_tweak *tweak, const void *prepared)                       \
+    {                                                                                         \
+        (void)prepared;                                                                       \
+        crypt_unit(keys, standard, direction, out, in, size, tweak);                          \
+    }
 
-static void decrypt_unit(struct key_pair *keys, uint8_t *out, const uint8_t *in, size_t size,
-                         struct xts_tweak *tweak, const void *prepared)
-{
-    (void)prepared;
-    crypt_unit(keys, DECRYPT, out, in, size, tweak);
-}
+DEFINE_XTS_FN(encrypt_unit, IEEE_1619, ENCRYPT)
+DEFINE_XTS_FN(decrypt_unit, IEEE_1619, DECRYPT)
+DEFINE_XTS_FN(encrypt_gb_unit, GB_17964, ENCRYPT)
+DEFINE_XTS_FN(decrypt_gb_unit, GB_17964, DECRYPT)
 
 /* For any cipher, from its block operations. */
 static const struct xts_kernel generic_kernel = {.crypt = {encrypt_unit, decrypt_unit}};
+const struct xts_kernel xts_gb_kernel = {.crypt = {encrypt_gb_unit, decrypt_gb_unit}};
 
 const struct xts_kernel *xts_choose(const struct cipher_plan *plan)
 {

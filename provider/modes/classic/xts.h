@@ -1,4 +1,4 @@
-/* XTS (IEEE 1619), with ciphertext stealing, for any cipher with 16-byte blocks. */
+/* XTS (IEEE 1619 or GB/T 17964), with ciphertext stealing, for any cipher with 16-byte blocks. */
 #ifndef SLICED_MODES_CLASSIC_XTS_H
 #define SLICED_MODES_CLASSIC_XTS_H
 
@@ -28,7 +28,11 @@ struct xts_kernel {
     xts_fn *crypt[DIRECTION_COUNT];
 };
 
+/* For IEEE's tweaks. */
 const struct xts_kernel *xts_choose(const struct cipher_plan *plan);
+
+/* For GB's, whose bits lie the other way round in each byte. It needs nothing prepared. */
+extern const struct xts_kernel xts_gb_kernel;
 
 /* The route of a unit's whole blocks. */
 static inline const struct route *xts_route(const struct cipher_plan *plan,

@@ -1,15 +1,23 @@
 /* XTS, in which each call is a whole data unit under the same tweak. */
 #include <openssl/evp.h>
 
+#include "core/text.h"
 #include "modes/overlap.h"
 #include "openssl/cipher/classic.h"
+
+#define PARAM_XTS_STANDARD "xts_standard"
+
+static bool has_two_standards(const struct classic_context *context)
+{
+    return has_quirk(context->common.offer->algorithm, QUIRK_GB_XTS);
+}
 
 static bool set_keys(struct classic_context *context, const uint8_t *key, size_t size)
 {
     struct keyed_context *common = &context->common;
     const size_t half = size / 2;
 
-    if (common->direction == ENCRYPT && secrets_equal(key, key + half, half))
+    if (common->direction == ENCRYPT && !has_two_standards(context) && secrets_equal(key, key + half, half))
         return CONTEXT_FAIL(common, PROV_R_XTS_DUPLICATED_KEYS);
     cipher_key_set(&common->keys.first, key, half);
     cipher_key_set(&common->keys.second, key + half, half);
@@ -21,8 +29,9 @@ static inline void crypt_unit(struct classic_context *context, uint8_t *out, con
                               size_t size)
 {
     struct keyed_context *common = &context->common;
+    const struct xts_kernel *kernel = context->has_gb_tweaks ? &xts_gb_kernel : common->offer->xts;
 
-    common->offer->xts->crypt[common->direction](&common->keys, out, in, size, &context->xts.tweak,
+    kernel->crypt[common->direction](&common->keys, out, in, size, &context->xts.tweak,
                                                  context->xts.prepared);
 }
 
@@ -79,6 +88,47 @@ static int final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
     (void)outsize;
     *outl = 0;
     return true;
+}
+
+/* OpenSSL ignores the size, so programs may leave it at 0. */
+static bool set_standard(struct classic_context *context, const OSSL_PARAM *param)
+{
+    if (param->data_type != OSSL_PARAM_UTF8_STRING)
+        return false;
+
+    const char *text = param->data != NULL ? param->data : "";
+    const struct word standard = {text, param->data_size > 0 ? strnlen(text, param->data_size) : strlen(text)};
+    const bool is_gb = words_match(standard, word_of("GB"));
+
+    if (!is_gb && !words_match(standard, word_of("IEEE")))
+        return CONTEXT_FAIL(&context->common, PROV_R_FAILED_TO_SET_PARAMETER);
+    context->has_gb_tweaks = is_gb;
+    return true;
+}
+
+/* It takes only the key length that it already has. */
+static bool set_key_length(const struct classic_context *context, const OSSL_PARAM *param)
+{
+    size_t size = 0;
+
+    if (!param_get_size(param, &size))
+        return CONTEXT_FAIL(&context->common, PROV_R_FAILED_TO_GET_PARAMETER);
+    return size == context->key_bytes;
+}
+
+bool xts_set_param(struct classic_context *context, const OSSL_PARAM *param)
+{
+    if (has_two_standards(context))
+        return !param_is(param, PARAM_XTS_STANDARD) || set_standard(context, param);
+    return !param_is(param, OSSL_CIPHER_PARAM_KEYLEN) || set_key_length(context, param);
+}
+
+DEFINE_CONTEXT_PARAMS(usual_settable, OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL))
+DEFINE_CONTEXT_PARAMS(settable_with_standard, OSSL_PARAM_utf8_string(PARAM_XTS_STANDARD, NULL, 0))
+
+OSSL_FUNC_cipher_settable_ctx_params_fn *xts_settable(const struct algorithm *algorithm)
+{
+    return has_quirk(algorithm, QUIRK_GB_XTS) ? settable_with_standard : usual_settable;
 }
 
 static const OSSL_DISPATCH functions[] = {

@@ -1,67 +1,13 @@
 /*
  * Camellia in constant time, on any CPU. The S-box is computed as its designers define it (Aoki et
- * al., "Specification of Camellia", 2001), for the eight bytes of a round at once.
+ * al., "Specification of Camellia", 2001), for the eight bytes of a round at once. Their g is
+ * gf256_invert.
  */
 #include "primitives/block/camellia.h"
 
 #include "core/bytes.h"
+#include "primitives/block/gf256.h"
 #include "primitives/block/reference.h"
-
-/* Eight elements of GF(2)[a] / (a^4 + a + 1). Only the lowest bit of each byte has a meaning. */
-struct gf16 {
-    uint64_t c0, c1, c2, c3;
-};
-
-static inline struct gf16 add(struct gf16 x, struct gf16 y)
-{
-    return (struct gf16){x.c0 ^ y.c0, x.c1 ^ y.c1, x.c2 ^ y.c2, x.c3 ^ y.c3};
-}
-
-static inline struct gf16 multiply(struct gf16 x, struct gf16 y)
-{
-    const uint64_t c03 = x.c0 ^ x.c3;
-    const uint64_t c23 = x.c2 ^ x.c3;
-    const uint64_t c12 = x.c1 ^ x.c2;
-
-    return (struct gf16){
-        (x.c0 & y.c0) ^ (x.c3 & y.c1) ^ (x.c2 & y.c2) ^ (x.c1 & y.c3),
-        (x.c1 & y.c0) ^ (c03 & y.c1) ^ (c23 & y.c2) ^ (c12 & y.c3),
-        (x.c2 & y.c0) ^ (x.c1 & y.c1) ^ (c03 & y.c2) ^ (c23 & y.c3),
-        (x.c3 & y.c0) ^ (x.c2 & y.c1) ^ (x.c1 & y.c2) ^ (c03 & y.c3),
-    };
-}
-
-static inline struct gf16 square(struct gf16 x)
-{
-    return (struct gf16){x.c0 ^ x.c2, x.c2, x.c1 ^ x.c3, x.c3};
-}
-
-/* a^3 + 1 is 1/a. */
-static inline struct gf16 divide_by_a(struct gf16 x)
-{
-    return (struct gf16){x.c0 ^ x.c1, x.c2, x.c3, x.c0};
-}
-
-/* x^14. */
-static inline struct gf16 invert(struct gf16 x)
-{
-    const struct gf16 x2 = square(x);
-
-    return multiply(square(square(multiply(x2, x))), x2);
-}
-
-/* Eight elements low + high * b of GF(16)[b] / (b^2 + b + 1/a). */
-struct gf256 {
-    struct gf16 low, high;
-};
-
-static inline struct gf256 function_g(struct gf256 x)
-{
-    const struct gf16 sum = add(x.low, x.high);
-    const struct gf16 scale = invert(add(multiply(x.low, sum), divide_by_a(square(x.high))));
-
-    return (struct gf256){multiply(sum, scale), multiply(x.high, scale)};
-}
 
 /* The specification numbers bits from 1, the highest, to 8. */
 static inline uint64_t bit(uint64_t bytes, unsigned number)
@@ -109,7 +55,7 @@ static inline uint64_t function_s(uint64_t bytes)
     const uint64_t s4_bytes = s2_bytes >> 16;
 
     bytes = rotate_bytes(bytes, s4_bytes, 1);
-    bytes = function_h(function_g(function_f(bytes))) ^ EACH_BYTE(0x6e);
+    bytes = function_h(gf256_invert(function_f(bytes))) ^ EACH_BYTE(0x6e);
     return rotate_bytes(rotate_bytes(bytes, s2_bytes, 1), s3_bytes, 7);
 }
 

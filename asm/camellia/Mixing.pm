@@ -1,47 +1,16 @@
-# Affine maps on the bytes of a vector: one instruction with GFNI, and two nibble lookups without.
-package camellia::ByteMaps;
+# Sums of mapped bytes, for a half of Camellia that lies in a qword.
+package camellia::Mixing;
 use v5.36;
 
 use Exporter 'import';
 use List::Util qw(max);
 
 use PerlAsm;
-use PerlAsm::GF2 qw(gfni_matrix nibble_tables same_map xor_map);
 
-our @EXPORT_OK = qw(nibbles apply_map invert_and_map mapper mix mix_into xor_tree place_of);
+our @EXPORT_OK = qw(mix mix_into place_of);
 
 # Where a half's byte is in a qword.
 sub place_of ($byte) { return 7 - $byte }
-
-sub nibbles ($vector) {
-    my $value = load($vector);
-    return ( $value & byte_constant(0x0f), psrlw( $value, 4 ) & byte_constant(0x0f) );
-}
-
-# Returns a function that applies any map to $vector. Its calls share what work they can.
-sub mapper ( $vector, $split = \&nibbles ) {
-    my @nibbles;
-    return sub ($map) {
-        return $vector if same_map( $map, xor_map(0) );
-        return gf2p8affineqb( $vector, byte_constant( gfni_matrix($map) ), $map->[0] )
-            if has('gfni');
-        @nibbles = $split->($vector) if !@nibbles;
-        my ( $low, $high ) = map { byte_constant( $_->@* ) } nibble_tables($map);
-        return pshufb( $low, $nibbles[0] ) ^ pshufb( $high, $nibbles[1] );
-    };
-}
-
-sub apply_map ( $map, $vector ) { return mapper($vector)->($map) }
-
-sub invert_and_map ( $map, $vector ) {
-    return gf2p8affineinvqb( $vector, byte_constant( gfni_matrix($map) ), $map->[0] );
-}
-
-# The sum, in the fewest levels. What comes last is needed last.
-sub xor_tree (@values) {
-    push @values, shift(@values) ^ shift(@values) while @values > 1;
-    return $values[0];
-}
 
 # A half made of sums of mapped bytes. Each term is [byte, place, map]: it adds to that byte what
 # $mapper makes of that place under that map. Returns vectors whose sum is the half.
