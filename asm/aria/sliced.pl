@@ -14,6 +14,5 @@ sliced_kernels(
     { name => 'aria-vaes-avx2',     features => ['vaes'],         %TWO_WIDE },
     { name => 'aria-aesni-avx2',    features => [qw(aesni avx2)], %TWO_WIDE },
     { name => 'aria-aesni-avx',     features => [qw(aesni avx)], batches => 1 },
-    { name => 'aria-permute-ssse3', features => ['ssse3'], batches => 1 },
 );
 write_kernels();

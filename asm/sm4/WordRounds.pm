@@ -34,10 +34,11 @@ sub add_mapped ( $maps, $addend, $input ) {
     return ( $addend ^ $terms[0] ^ $terms[3] ) ^ ( $terms[1] ^ $terms[2] );
 }
 
-# The two parts of a map, of which the low nibbles' is ready first.
-sub _look_up ( $map, $vector ) {
+# The low nibbles' part is ready a step sooner, so it is added first.
+sub _add_map ( $addend, $map, $vector ) {
     my @nibbles = nibbles($vector);
-    return map { pshufb( byte_constant( $_->@* ), shift @nibbles ) } nibble_tables($map);
+    $addend ^= pshufb( byte_constant( $_->@* ), shift @nibbles ) for nibble_tables($map);
+    return $addend;
 }
 
 # MixColumns, like L, treats two neighbours alike, so one map of its result covers those. What is then
@@ -47,8 +48,8 @@ sub _add_by_mixing ( $maps, $addend, $input ) {
     my $rest_map
         = sum_of_maps( after_aes( $maps->[0] ), compose( $mixed_map, gf_scaling( 2, x86_field() ) ) );
     my ( $plain, $mixed ) = map { aes_round( $_, $input ) } \&aesenclast, \&aesenc;
-    my @rest = _look_up( linear_part($rest_map), rotate_lanes_left( $plain, 24 ) ^ $plain );
-    return xor_all( $addend, _look_up( $mixed_map, $mixed ), @rest );
+    my $rest = rotate_lanes_left( $plain, 24 ) ^ $plain;
+    return _add_map( _add_map( $addend, $mixed_map, $mixed ), linear_part($rest_map), $rest );
 }
 
 # Runs 32 rounds on the sets, with $add_t a sub ($addend, $input). $after_four may rebind what is

@@ -7,7 +7,7 @@ use kernels::Declare;
 use sm4::Keys       qw(form_for);
 use sm4::WordRounds qw(crypt_vectors);
 
-my %MASKED = ( vectors => 8, exact => 4,   masked => 1, narrow => 1 );
+my %MASKED = ( vectors => 4, masked => 1 );
 my %PADDED = ( vectors => 8, tail  => [4], padded => 1 );
 my %EXACT  = ( vectors => 4, exact => 1 );
 
@@ -18,7 +18,7 @@ short_kernels(
         form          => \&form_for,
         crypt_vectors => \&crypt_vectors
     },
-    { name => 'sm4-gfni-32way',   features => [qw(gfni avx512)], %MASKED },
+    { name => 'sm4-gfni-16way',   features => [qw(gfni avx512)], %MASKED },
     { name => 'sm4-vaes-16way',   features => ['vaes'],          %PADDED },
     { name => 'sm4-gfni-4way',    features => [qw(gfni avx)],    %EXACT },
     { name => 'sm4-aesni-8way',   features => ['aesni'],         %EXACT, vectors => 8 },

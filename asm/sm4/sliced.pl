@@ -14,6 +14,5 @@ sliced_kernels(
     { name => 'sm4-vaes-avx2',     features => ['vaes'],         %TWO_WIDE },
     { name => 'sm4-aesni-avx2',    features => [qw(aesni avx2)], %TWO_WIDE },
     { name => 'sm4-aesni-avx',     features => [qw(aesni avx)], batches => 2 },
-    { name => 'sm4-permute-ssse3', features => ['ssse3'], batches => 1 },
 );
 write_kernels();
