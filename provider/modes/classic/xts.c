@@ -28,13 +28,6 @@ __attribute__((noinline)) static void copy_partial(uint8_t *block, const uint8_t
     store128(block, load_partial(bytes, size));
 }
 
-static word128 without_first_bytes(word128 block, size_t size)
-{
-    static const uint64_t window[4] = {0, 0, UINT64_MAX, UINT64_MAX};
-
-    return block & load128((const uint8_t *)window + XTS_BLOCK_BYTES - size);
-}
-
 static enum operation ecb_operation(enum direction direction)
 {
     return direction == ENCRYPT ? OP_ECB_ENCRYPT : OP_ECB_DECRYPT;

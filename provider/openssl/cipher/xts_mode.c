@@ -5,8 +5,6 @@
 #include "modes/overlap.h"
 #include "openssl/cipher/classic.h"
 
-#define PARAM_XTS_STANDARD "xts_standard"
-
 static bool has_two_standards(const struct classic_context *context)
 {
     return has_quirk(context->common.offer->algorithm, QUIRK_GB_XTS);
@@ -79,17 +77,6 @@ static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
     return true;
 }
 
-/* OpenSSL's XTS, unlike its other modes, finishes without a key. */
-/* NOLINTNEXTLINE(readability-non-const-parameter): the type is OpenSSL's */
-static int final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
-{
-    (void)cctx;
-    (void)out;
-    (void)outsize;
-    *outl = 0;
-    return true;
-}
-
 /* OpenSSL ignores the size, so programs may leave it at 0. */
 static bool set_standard(struct classic_context *context, const OSSL_PARAM *param)
 {
@@ -116,24 +103,18 @@ static bool set_key_length(const struct classic_context *context, const OSSL_PAR
     return size == context->key_bytes;
 }
 
-bool xts_set_param(struct classic_context *context, const OSSL_PARAM *param)
+static bool set_param(struct classic_context *context, const OSSL_PARAM *param)
 {
     if (has_two_standards(context))
         return !param_is(param, PARAM_XTS_STANDARD) || set_standard(context, param);
     return !param_is(param, OSSL_CIPHER_PARAM_KEYLEN) || set_key_length(context, param);
 }
 
-DEFINE_CONTEXT_PARAMS(usual_settable, OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL))
-DEFINE_CONTEXT_PARAMS(settable_with_standard, OSSL_PARAM_utf8_string(PARAM_XTS_STANDARD, NULL, 0))
-
-OSSL_FUNC_cipher_settable_ctx_params_fn *xts_settable(const struct algorithm *algorithm)
-{
-    return has_quirk(algorithm, QUIRK_GB_XTS) ? settable_with_standard : usual_settable;
-}
+DEFINE_CONTEXT_PARAMS(settable, OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL))
 
 static const OSSL_DISPATCH functions[] = {
     DISPATCH(OSSL_FUNC_CIPHER_UPDATE, update),
-    DISPATCH(OSSL_FUNC_CIPHER_FINAL, final),
+    DISPATCH(OSSL_FUNC_CIPHER_FINAL, classic_empty_final),
     DISPATCH(OSSL_FUNC_CIPHER_CIPHER, one_shot),
     {0},
 };
@@ -145,4 +126,6 @@ const struct classic_mode xts_mode = {
     .other_operations = OP_BIT(OP_ECB_ENCRYPT) | OP_BIT(OP_ECB_DECRYPT),
     .functions = functions,
     .set_keys = set_keys,
+    .set_param = set_param,
+    .settable = settable,
 };
