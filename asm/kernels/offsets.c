@@ -9,10 +9,12 @@
 #include "modes/aead/ocb.h"
 #include "modes/classic/xts.h"
 #include "primitives/block/aes.h"
+#include "primitives/block/aria.h"
 #include "primitives/block/camellia.h"
 #include "primitives/block/des.h"
 #include "primitives/block/kasumi.h"
 #include "primitives/block/serpent.h"
+#include "primitives/block/sm4.h"
 #include "primitives/block/twofish.h"
 #include "primitives/stream/chacha20.h"
 
@@ -26,6 +28,8 @@ void list_offsets(void)
 {
     SIZE(aes_schedule);
     OFFSET(aes_schedule, rounds);
+    SIZE(aria_schedule);
+    OFFSET(aria_schedule, rounds);
     OFFSET(camellia_schedule, groups);
     OFFSET(ccm_message, first_counter);
     OFFSET(ccm_message, mac);
@@ -76,6 +80,7 @@ void list_offsets(void)
     OFFSET(poly1305, has_powers);
     OFFSET(poly1305, powers);
     SIZE(serpent_schedule);
+    SIZE(sm4_schedule);
     OFFSET(text_to_hash, next);
     OFFSET(text_to_hash, blocks);
     OFFSET(text_to_hash, first_pass_blocks);

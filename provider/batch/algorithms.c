@@ -2,10 +2,12 @@
 
 #include "core/text.h"
 #include "primitives/block/aes.h"
+#include "primitives/block/aria.h"
 #include "primitives/block/camellia.h"
 #include "primitives/block/des.h"
 #include "primitives/block/kasumi.h"
 #include "primitives/block/serpent.h"
+#include "primitives/block/sm4.h"
 
 #define CBC(names, family, cipher, key_bytes, key_rows)                      \
     {                                                                        \
@@ -19,12 +21,16 @@ const struct batch_algorithm batch_algorithms[] = {
     CBC("AES-128-CBC", &aes_lanes, &aes_cipher, 16, 11),
     CBC("AES-192-CBC", &aes_lanes, &aes_cipher, 24, 13),
     CBC("AES-256-CBC", &aes_lanes, &aes_cipher, 32, 15),
+    CBC("ARIA-128-CBC", &aria_lanes, &aria_cipher, 16, 13),
+    CBC("ARIA-192-CBC", &aria_lanes, &aria_cipher, 24, 15),
+    CBC("ARIA-256-CBC", &aria_lanes, &aria_cipher, 32, 17),
     CBC("CAMELLIA-128-CBC", &camellia_lanes, &camellia_cipher, 16, 13),
     CBC("CAMELLIA-192-CBC", &camellia_lanes, &camellia_cipher, 24, 17),
     CBC("CAMELLIA-256-CBC", &camellia_lanes, &camellia_cipher, 32, 17),
     CBC("SERPENT-128-CBC", &serpent_lanes, &serpent_cipher, 16, 33),
     CBC("SERPENT-192-CBC", &serpent_lanes, &serpent_cipher, 24, 33),
     CBC("SERPENT-256-CBC", &serpent_lanes, &serpent_cipher, 32, 33),
+    CBC("SM4-CBC", &sm4_lanes, &sm4_cipher, 16, 8),
     CBC("DES-CBC", &des_lanes, &des_cipher, 8, 1),
     CBC("DES-EDE-CBC", &des_lanes, &des_cipher, 16, 3),
     CBC("DES-EDE3-CBC", &des_lanes, &des_cipher, 24, 3),

@@ -67,7 +67,7 @@ static inline struct kernel_walk lane_kernels(const struct lane_family *family)
     return kernels_of(KERNEL_LANES, family->primitive);
 }
 
-extern const struct lane_family aes_lanes, camellia_lanes, des_lanes, kasumi_lanes, misty1_lanes,
-    serpent_lanes, sha256_lanes, sha512_lanes;
+extern const struct lane_family aes_lanes, aria_lanes, camellia_lanes, des_lanes, kasumi_lanes,
+    misty1_lanes, serpent_lanes, sm4_lanes, sha256_lanes, sha512_lanes;
 
 #endif

@@ -121,6 +121,11 @@ bool cpu_multiplies_evenly(const struct cpu_report *report)
     return !is_intel(report) || (report->subleaf2_edx & SUBLEAF2_MCDT_NO) != 0;
 }
 
+bool cpu_has_sm4(const struct cpu_report *report)
+{
+    return (cpu_decode(report) & CPU_AVX2) != 0 && (report->subleaf1_eax & BIT(2)) != 0;
+}
+
 cpu_features cpu_without(cpu_features features, cpu_features absent)
 {
     features &= ~absent;

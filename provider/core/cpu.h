@@ -58,6 +58,9 @@ cpu_features cpu_decode(const struct cpu_report *report);
 /* Whether a vector multiplication's time is free of its operands, whatever MXCSR holds. */
 bool cpu_multiplies_evenly(const struct cpu_report *report);
 
+/* SM4's own instructions. They are no cpu_feature, since no kernel of ours needs them. */
+bool cpu_has_sm4(const struct cpu_report *report);
+
 /* Takes away `absent` and everything that depends on it. */
 cpu_features cpu_without(cpu_features features, cpu_features absent);
 

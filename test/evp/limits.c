@@ -135,8 +135,9 @@ static void check_xts_limits(struct trial *trial)
                    PROV_R_XTS_DATA_UNIT_IS_TOO_LARGE, "more than 2^20 blocks");
     memcpy(trial->envelope.key + half, trial->envelope.key, half);
     start(trial, DECRYPT);
-    expect_refusal(trial, init_with(trial, 2 * half, 16), PROV_R_XTS_DUPLICATED_KEYS,
-                   "equal key halves");
+    if (!has_quirk(trial->offer->algorithm, QUIRK_GB_XTS))
+        expect_refusal(trial, init_with(trial, 2 * half, 16), PROV_R_XTS_DUPLICATED_KEYS,
+                       "equal key halves");
 }
 
 /* Each refusal leaves TEXT_BYTES of a new message in the context, and they count. */

@@ -36,7 +36,8 @@ foreach name : ['against_peers', 'contract', 'counters', 'differences', 'digests
                 'habits', 'hazards', 'heap', 'ia32cap', 'lengths', 'limits', 'loading', 'manuals',
                 'memory', 'names', 'odd_calls', 'offsets', 'opaque_keys', 'overlap', 'passing_on',
                 'random_generator', 'randomness', 'sandbox', 'sealed_calls', 'sealed_memory',
-                'sealed_messages', 'sealed_records', 'settings', 'tls_records', 'workspaces']
+                'sealed_messages', 'sealed_records', 'settings', 'sm4', 'tls_records',
+                'workspaces']
   program = executable(name, name + '.c',
                        dependencies: [evp_oracle, dependency('libssl'), dependency('threads')])
   evp_programs += {name: program}
@@ -56,6 +57,9 @@ test('evp-workspaces-on-every-tier', evp_programs['workspaces'], args: '--every-
      suite: 'long', depends: module, timeout: 900)
 
 test('evp-huge-calls', executable('huge_calls', 'huge_calls.c', dependencies: evp_support),
+     suite: 'long', depends: module, timeout: 900)
+
+test('evp-sm4-million', evp_programs['sm4'], args: '--million',
      suite: 'long', depends: module, timeout: 900)
 
 test('evp-huge-digests', evp_programs['digests'], args: '--huge',

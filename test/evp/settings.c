@@ -164,6 +164,7 @@ static void check_families(void)
         {"kasumi", "KASUMI-"},     {"misty1", "MISTY1-"},
         {"serpent", "SERPENT-"},   {"sha2", "SHA2-"},
         {"twofish", "TWOFISH-"},   {"whirlpool", "WHIRLPOOL"},
+        {"aria", "ARIA-"},         {"sm4", "SM4-"},
     };
 
     CHECK(COUNT_OF(families) == FAMILY_COUNT, "a family is not tested");

@@ -97,6 +97,18 @@ static void check_odd_machines(void)
                  CPU_ALL & ~FROM_AVX512);
 }
 
+static void check_sm4(void)
+{
+    const uint32_t all = UINT32_MAX;
+    const uint32_t sm4 = 1 << 2;
+
+    CHECK(cpu_has_sm4(&(struct cpu_report){13, all, all, all, all, 1, .subleaf1_eax = sm4}),
+          "SM4's instructions are missed");
+    CHECK(!cpu_has_sm4(&(struct cpu_report){13, all, all, all, all, 1, .subleaf1_eax = ~sm4}) &&
+              !cpu_has_sm4(&(struct cpu_report){13, all, all, all, 0, 1, .subleaf1_eax = all}),
+          "SM4's instructions are found without their bit, or without AVX2");
+}
+
 static void check_names_and_dependents(void)
 {
     static const struct {
@@ -147,6 +159,7 @@ int main(void)
 {
     check_each_bit();
     check_odd_machines();
+    check_sm4();
     check_names_and_dependents();
     check_this_cpu();
     return check_summary();

@@ -141,7 +141,8 @@ if [[ $("$OPENSSL" version) == 'OpenSSL 3.'* ]]; then
     skip "opaque keys: enc takes their bytes only from OpenSSL 4.0"
 elif watch_cipher AES-256-CBC; then
     check 'an opaque key on our cipher' takes_opaque_key $FILE_BYTES AES-256-CBC AES
-    check "an opaque key on OpenSSL's" takes_opaque_key 0 ARIA-256-CBC GENERIC-SECRET
+    SLICED_DECLINE=aria check "an opaque key on OpenSSL's" \
+        takes_opaque_key 0 ARIA-256-CBC GENERIC-SECRET
     check 'an opaque key, with the default provider named' takes_opaque_key 0 AES-256-CBC AES \
         -propquery provider=default
 fi

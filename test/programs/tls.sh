@@ -50,6 +50,13 @@ older AES-256-GCM AES256-GCM-SHA384 -tls1_2
 both_ways AES-128-CCM -tls1_3 -ciphersuites TLS_AES_128_CCM_SHA256
 older AES-256-CCM AES256-CCM -tls1_2
 older AES-128-CCM AES128-CCM8 -tls1_2
+older ARIA-128-GCM ECDHE-ARIA128-GCM-SHA256 -tls1_2
+older ARIA-256-GCM ARIA256-GCM-SHA384 -tls1_2
+if as stock "$OPENSSL" ciphers -ciphersuites TLS_SM4_GCM_SM3 2>/dev/null | grep -q SM4; then
+    both_ways SM4-GCM -tls1_3 -ciphersuites TLS_SM4_GCM_SM3
+else
+    skip 'TLS_SM4_GCM_SM3: OpenSSL has it from 4.0'
+fi
 
 # The handshake and every record's HMAC on our SHA-256.
 older SHA2-256 ECDHE-RSA-AES128-SHA256 -tls1_2

@@ -168,6 +168,22 @@ static bool is_listed(const struct registry *registry, const struct algorithm *a
     return listed != NULL && listed->algorithm_names != NULL;
 }
 
+/* From 3.6 OpenSSL runs them, and we have no such kernel. */
+static void check_sm4_instructions(void)
+{
+    const struct provider provider = {
+        .host = {.allocator = {CRYPTO_malloc, CRYPTO_free}, 3, 6, .uses_sm4_instructions = true},
+        .policy.features = CPU_ALL};
+    struct registry *registry = registry_new(&provider);
+
+    REQUIRE(registry != NULL, "out of memory");
+    for (const struct algorithm *each = all_algorithms; each < all_algorithms + ALGORITHM_COUNT;
+         each++)
+        CHECK(is_listed(registry, each) == (each->family != FAMILY_SM4),
+              "beside SM4's instructions, %s is wrongly offered or withdrawn", each->names);
+    registry_free(registry, &provider.host.allocator);
+}
+
 /* As docs/configuring.md promises. */
 static bool is_left_to_openssl(const struct algorithm *algorithm,
                                const struct kernel_policy *policy)
@@ -177,6 +193,14 @@ static bool is_left_to_openssl(const struct algorithm *algorithm,
     if (algorithm->family == FAMILY_AES)
         return policy->constant_time == CONSTANT_TIME_PREFERRED &&
                (features & (algorithm->mode == MODE_GCM ? CPU_AESNI : CPU_SSSE3)) == 0;
+    if (algorithm->family == FAMILY_ARIA || algorithm->family == FAMILY_SM4) {
+        const bool is_sm4 = algorithm->family == FAMILY_SM4;
+        const enum mode_id mode = algorithm->mode;
+        const bool is_serial = mode == MODE_CBC || mode == MODE_CFB || mode == MODE_OFB;
+
+        return policy->constant_time == CONSTANT_TIME_PREFERRED && !(is_sm4 && mode == MODE_GCM) &&
+               (features & (is_sm4 && is_serial ? CPU_AESNI : CPU_SSSE3)) == 0;
+    }
     return algorithm->family == FAMILY_SHA2 && (features & CPU_AVX2) == 0;
 }
 
@@ -224,6 +248,8 @@ int main(void)
     check_choice();
     check_rule();
     check_gcm_rivals();
+    if (SLICED_ASM)
+        check_sm4_instructions();
     if (!SLICED_ASM)
         skip("the profiles' rows and choices: this build has no assembly");
     for (const struct profile *profile = all_profiles; SLICED_ASM && profile->name != NULL;

@@ -35,6 +35,7 @@ void *classic_new_context(const struct offer *offer)
     if (context == NULL)
         return NULL;
     context->padding = offer->algorithm->mode != MODE_WRAP;
+    context->has_gb_tweaks = has_quirk(offer->algorithm, QUIRK_GB_XTS);
     context->key_bytes = offer->algorithm->key_bytes;
     context->stream.block_bytes = offer->algorithm->cipher->block_bytes;
     return context;

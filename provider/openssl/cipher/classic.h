@@ -10,6 +10,8 @@
 #include "openssl/cipher/keyed.h"
 #include "openssl/tls/cbc_records.h"
 
+#define PARAM_XTS_STANDARD "xts_standard"
+
 /* What every update reads comes last, beside the keys, since a server's contexts are mostly cold.
  */
 struct classic_context {
@@ -19,6 +21,7 @@ struct classic_context {
     bool has_iv;
     bool counts_bits; /* CFB1 with `use-bits` */
     uint8_t cts_variant;
+    bool has_gb_tweaks; /* XTS with `xts_standard` at GB */
     enum direction keyed_direction;
     stream_fn *crypt; /* a stream mode's, for the present direction */
 

@@ -199,21 +199,31 @@ DEFINE_CONTEXT_PARAMS(gettable_with_random_key, CLASSIC_GETTABLE_PARAMS,
 DEFINE_CONTEXT_PARAMS(settable_with_key_length, CLASSIC_SETTABLE_PARAMS,
                       OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL))
 
+DEFINE_CONTEXT_PARAMS(settable_xts_standard, OSSL_PARAM_utf8_string(PARAM_XTS_STANDARD, NULL, 0))
+
+static OSSL_FUNC_cipher_settable_ctx_params_fn *settable_of(const struct offer *offer)
+{
+    const struct classic_mode *mode = classic_mode_of(offer->mode);
+
+    if (has_quirk(offer->algorithm, QUIRK_GB_XTS))
+        return settable_xts_standard;
+    if (has_quirk(offer->algorithm, QUIRK_ANY_KEY_LENGTH))
+        return settable_with_key_length;
+    return mode->settable != NULL ? mode->settable : usual_settable;
+}
+
 void classic_offer_params(struct offer *offer)
 {
     const struct algorithm *algorithm = offer->algorithm;
     const struct classic_mode *mode = classic_mode_of(offer->mode);
     OSSL_FUNC_cipher_gettable_ctx_params_fn *gettable =
         has_quirk(algorithm, QUIRK_DES) ? gettable_with_random_key : usual_gettable;
-    OSSL_FUNC_cipher_settable_ctx_params_fn *settable =
-        has_quirk(algorithm, QUIRK_ANY_KEY_LENGTH) ? settable_with_key_length : usual_settable;
     const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_CIPHER_GET_CTX_PARAMS, get_params),
         DISPATCH(OSSL_FUNC_CIPHER_SET_CTX_PARAMS, classic_set_params),
         DISPATCH(OSSL_FUNC_CIPHER_GETTABLE_CTX_PARAMS,
                  mode->gettable != NULL ? mode->gettable : gettable),
-        DISPATCH(OSSL_FUNC_CIPHER_SETTABLE_CTX_PARAMS,
-                 mode->settable != NULL ? mode->settable : settable),
+        DISPATCH(OSSL_FUNC_CIPHER_SETTABLE_CTX_PARAMS, settable_of(offer)),
         {0},
     };
 

@@ -13,6 +13,7 @@ struct host {
     unsigned long major_version; /* for the few answers that OpenSSL has changed */
     unsigned long minor_version;
     unsigned long patch_version;
+    bool uses_sm4_instructions; /* its default provider has code for them, and this CPU has them */
     struct peers *peers;
     OSSL_FUNC_core_get_params_fn *get_params;
     OSSL_FUNC_core_new_error_fn *new_error;

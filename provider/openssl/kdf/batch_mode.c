@@ -46,7 +46,7 @@ static bool set_algorithm(struct batch_context *context, const OSSL_PARAM *param
     if (algorithm == NULL)
         return FAIL_BECAUSE(host, PROV_R_NOT_SUPPORTED,
                             "a batch takes KASUMI-F8, KASUMI-F9, SHA2-256, SHA2-512, or the CBC "
-                            "name of AES, Camellia, DES, KASUMI, MISTY1 or Serpent");
+                            "name of AES, ARIA, Camellia, DES, KASUMI, MISTY1, Serpent or SM4");
     context->batch = batch_new(algorithm, context->offer->policy, &host->allocator);
     return context->batch != NULL || FAIL(host, ERR_R_MALLOC_FAILURE);
 }

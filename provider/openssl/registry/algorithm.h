@@ -23,6 +23,7 @@ enum quirk {
     QUIRK_INVERSE = 1 << 6,        /* wraps keys with the cipher's decryption */
     QUIRK_BARE_ALGID = 1 << 4,     /* its AlgorithmIdentifier has no parameters */
     QUIRK_SAVES_STATE = 1 << 5,    /* can be serialised */
+    QUIRK_GB_XTS = 1 << 7,         /* has `xts_standard`, GB's by default; takes equal keys */
 };
 
 struct algorithm {

@@ -93,8 +93,10 @@ static void read_settings(struct provider *provider)
     settings_parse(&provider->settings, texts, stderr);
 }
 
-static struct kernel_policy policy_from(const struct host *host, const struct settings *settings)
+static void read_cpu(struct provider *provider)
 {
+    struct host *host = &provider->host;
+    const struct settings *settings = &provider->settings;
     struct cpu_report report = cpu_read_report();
     const struct cpu_model model = cpu_model_of(&report);
 
@@ -104,7 +106,8 @@ static struct kernel_policy policy_from(const struct host *host, const struct se
     /* OpenSSL heeds it in set-user-ID programs too. */
     ia32cap_apply(&report, getenv("OPENSSL_ia32cap"),
                   host_is_at_least(host, 3, 5) ? IA32CAP_FIVE_WORDS : IA32CAP_TWO_WORDS);
-    return (struct kernel_policy){
+    host->uses_sm4_instructions = host_is_at_least(host, 3, 6) && cpu_has_sm4(&report);
+    provider->policy = (struct kernel_policy){
         .features = cpu_without(cpu_decode(&report), settings->disabled),
         .constant_time = settings->constant_time,
         .named = settings->named,
@@ -158,7 +161,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     }
     *provider = (struct provider){.host = host};
     read_settings(provider);
-    provider->policy = policy_from(&provider->host, &provider->settings);
+    read_cpu(provider);
     write_buildinfo(provider);
 
     provider->registry = registry_new(provider);

@@ -1,8 +1,10 @@
 #include "openssl/registry/rivals.h"
 
 #include "primitives/block/aes.h"
+#include "primitives/block/aria.h"
 #include "primitives/block/camellia.h"
 #include "primitives/block/des.h"
+#include "primitives/block/sm4.h"
 #include "primitives/hash/digest.h"
 #include "primitives/stream/chacha20.h"
 
@@ -18,6 +20,7 @@ const struct kernel_traits rivals[] = {
     {"openssl-aes-ssse3-pclmul", CPU_SSSE3 | CPU_PCLMUL, .primitive = &aes_cipher},
     {"openssl-aes-ssse3", CPU_SSSE3, .primitive = &aes_cipher},
     {"openssl-aes-table", .primitive = &aes_cipher},
+    {"openssl-aria-table", .primitive = &aria_cipher},
     {"openssl-camellia-table", .primitive = &camellia_cipher},
     {"openssl-chacha20-avx2", CPU_AVX2, .constant_time = true, .primitive = &chacha20_primitive},
     {"openssl-chacha20-ssse3", CPU_SSSE3, .constant_time = true, .primitive = &chacha20_primitive},
@@ -33,6 +36,7 @@ const struct kernel_traits rivals[] = {
     {"openssl-sha512-avx2", CPU_AVX2 | CPU_BMI2, .constant_time = true,
      .primitive = &sha512_digest},
     {"openssl-sha512-x64", .constant_time = true, .primitive = &sha512_digest},
+    {"openssl-sm4-table", .primitive = &sm4_cipher},
     {0},
 };
 
@@ -59,6 +63,9 @@ bool default_provider_wins(const struct offer *offer, const struct bid *bid)
     if (bid->kernel == NULL || home_of(offer->algorithm, offer->host) != IN_DEFAULT_PROVIDER ||
         policy->constant_time == CONSTANT_TIME_REQUIRED || kernel_is_named(bid->kernel, policy))
         return false;
+    /* We have no kernel for those instructions. */
+    if (offer->algorithm->cipher == &sm4_cipher && offer->host->uses_sm4_instructions)
+        return true;
     while (rival->name != NULL &&
            (rival->primitive != bid->kernel->primitive || (rival->needs & ~policy->features) != 0))
         rival++;

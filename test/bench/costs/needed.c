@@ -41,7 +41,9 @@ struct rival_task task_for_rival(const struct kernel_traits *kernel, enum work w
     for (size_t i = 0; rival->name != NULL && i < ALGORITHM_COUNT; i++) {
         const struct algorithm *each = &all_algorithms[i];
 
-        if (each->home != IN_DEFAULT_PROVIDER || !stands_for(each->mode, work))
+        /* The tuner's host may be 3.0. */
+        if (each->home != IN_DEFAULT_PROVIDER || each->since_minor > 0 ||
+            !stands_for(each->mode, work))
             continue;
         if (each->digest == rival->primitive)
             return (struct rival_task){each->names, each->digest->block_bytes, .is_digest = true};

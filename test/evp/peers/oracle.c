@@ -57,10 +57,17 @@ bool oracle_knows(const struct offer *offer)
     return false;
 }
 
+/* SM4-XTS has GB's tweaks in OpenSSL, and IEEE's in the others. */
+static bool has_other_tweaks(const struct peer *peer, const struct offer *offer)
+{
+    return offer->mode == AS_XTS && offer->algorithm->family == FAMILY_SM4 &&
+           (peer == &openssl_peer) != has_quirk(offer->algorithm, QUIRK_GB_XTS);
+}
+
 static bool encrypt_with(const struct peer *peer, const struct offer *offer,
                          struct envelope *envelope, uint8_t *out, const uint8_t *in, size_t size)
 {
-    void *handle = peer->open(offer, offer->mode, envelope);
+    void *handle = has_other_tweaks(peer, offer) ? NULL : peer->open(offer, offer->mode, envelope);
 
     if (handle == NULL)
         return textbook_encrypt(peer, offer, envelope, out, in, size);

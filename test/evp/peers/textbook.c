@@ -151,28 +151,34 @@ static void gcm(const struct block_cipher *cipher, struct envelope *envelope, ui
     exclusive_or(envelope->tag, envelope->tag, tag_pad, 16);
 }
 
-static void xts_block(const struct block_cipher *cipher, uint8_t *tweak, uint8_t *block)
+/* GB/T 17964 multiplies the tweak by x as GCM does. */
+static void xts_block(const struct block_cipher *cipher, bool is_gb, uint8_t *tweak, uint8_t *block)
 {
+    static const uint8_t x[16] = {0x40};
+
     exclusive_or(block, block, tweak, 16);
     encipher(cipher, block, block);
     exclusive_or(block, block, tweak, 16);
-    xts_double(tweak);
+    if (is_gb)
+        gcm_multiply(tweak, x);
+    else
+        xts_double(tweak);
 }
 
 /* IEEE 1619, section 5.3. */
-static void xts(const struct block_cipher *cipher, uint8_t *tweak, uint8_t *out, const uint8_t *in,
-                size_t size)
+static void xts(const struct block_cipher *cipher, bool is_gb, uint8_t *tweak, uint8_t *out,
+                const uint8_t *in, size_t size)
 {
     const size_t stolen = size % 16;
     const size_t whole = size - stolen;
 
     memcpy(out, in, whole);
     for (size_t at = 0; at < whole; at += 16)
-        xts_block(cipher, tweak, out + at);
+        xts_block(cipher, is_gb, tweak, out + at);
     if (stolen > 0) {
         memcpy(out + whole, out + whole - 16, stolen);
         memcpy(out + whole - 16, in + whole, stolen);
-        xts_block(cipher, tweak, out + whole - 16);
+        xts_block(cipher, is_gb, tweak, out + whole - 16);
     }
 }
 
@@ -237,7 +243,7 @@ bool textbook_encrypt(const struct peer *peer, const struct offer *offer, struct
     else if (mode == AS_GCM)
         gcm(&cipher, envelope, out, in, size);
     else if (mode == AS_XTS)
-        xts(&cipher, state, out, in, size);
+        xts(&cipher, has_quirk(offer->algorithm, QUIRK_GB_XTS), state, out, in, size);
     else
         f8(&cipher, state, out, in, size);
     peer->close(cipher.handle);
