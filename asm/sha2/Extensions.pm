@@ -5,36 +5,32 @@ use v5.36;
 use Exporter 'import';
 
 use PerlAsm;
-use sha2::Definition qw(round_constants);
+use sha2::Definition qw(variant round_constants);
 
-our @EXPORT_OK = qw(load_state store_state compress_blocks);
+our @EXPORT_OK = qw(load_state store_state compress_blocks describe_rounds);
 
 # The instructions want the state as ABEF and CDGH, most significant word first.
 sub load_state ($state) {
-    my ( $abcd, $efgh ) = map { pshufd( at( $state, $_ )->aligned, 0x1b ) } 0, 16;
+    my ( $abcd, $efgh ) = map { pshufd( $state->plus($_)->aligned, 0x1b ) } 0, 16;
     return punpckhqdq( $efgh, $abcd ), punpcklqdq( $efgh, $abcd );
 }
 
 sub store_state ( $state, $abef, $cdgh ) {
-    store( at($state),       pshufd( punpckhqdq( $cdgh, $abef ), 0x1b ) );
-    store( at( $state, 16 ), pshufd( punpcklqdq( $cdgh, $abef ), 0x1b ) );
+    store( $state, pshufd( punpckhqdq( $cdgh, $abef ), 0x1b ) );
+    store( $state->plus(16), pshufd( punpcklqdq( $cdgh, $abef ), 0x1b ) );
     return;
-}
-
-sub first_words ($in) {
-    return map { swap_lane_bytes( at( $in, 16 * $_ ), 4 ) } 0 .. 3;
 }
 
 sub next_words (@w) {
     return sha256msg2( paddd( sha256msg1( @w[ 0, 1 ] ), palignr( @w[ 3, 2 ], 4 ) ), $w[3] );
 }
 
-# Takes one block of each of some messages, as [ $in, $abef, $cdgh ], and returns their halves after
-# the rounds. The messages take turns of four rounds.
+# Takes one block of each of some messages, as [ $abef, $cdgh, @pieces ], and returns their halves
+# after the rounds. The messages take turns of four rounds.
 sub compress_blocks (@messages) {
     my $constants = table( join q{}, round_constants(4) );
-    my @halves    = map { [ $_->@[ 1, 2 ] ] } @messages;
-    my @words     = map { [ first_words( $_->[0] ) ] } @messages;
+    my @halves    = map { [ $_->@[ 0, 1 ] ] } @messages;
+    my @words     = map { [ map { swap_lane_bytes( $_, 4 ) } $_->@[ 2 .. 5 ] ] } @messages;
     for my $i ( 0 .. 15 ) {
         for my $message ( keys @messages ) {
             my ( $abef, $cdgh ) = $halves[$message]->@*;
@@ -47,6 +43,22 @@ sub compress_blocks (@messages) {
         }
     }
     return @halves;
+}
+
+sub digest_pieces ( $state, $halves ) {
+    my @before = load_state($state);
+    my ( $abef, $cdgh ) = map { paddd( $halves->[$_], $before[$_] ) } 0, 1;
+    return [ map { swap_lane_bytes( $_, 16 ) } punpckhqdq( $cdgh, $abef ), punpcklqdq( $cdgh, $abef ) ];
+}
+
+sub absorb (@messages) {
+    my @after = compress_blocks( map { [ load_state( $_->[0] ), $_->@[ 1 .. 4 ] ] } @messages );
+    return map { digest_pieces( $_->[0], shift @after ) } @messages;
+}
+
+# For sha_family::Serial.
+sub describe_rounds () {
+    return ( block_bytes => 64, digest_sizes => variant(4)->{digest_sizes}, absorb => \&absorb );
 }
 
 1;

@@ -1,15 +1,12 @@
 # SHA-256 and SHA-512 with the rounds in general registers and the message schedule in vectors:
-# compress_fn and finish_fn, constant-time.
-#
-# The two lanes of a vector schedule two blocks at once, among the first block's rounds. The sums
-# of words and constants wait on the stack, where the second block's rounds find theirs ready.
-# That takes long to start, so a short run goes a block at a time.
+# every role of a struct digest_kernel, constant-time.
 use v5.36;
 
 use PerlAsm;
 use kernels::Declare;
 use sha2::Definition qw(variant round_constants add_words small_sigma);
 use sha2::Rounds     qw(round_of_paired_block round_of_lone_block);
+use sha_family::Scalars qw(scalar_kernel);
 
 # The next vector of the schedule, from the last sixteen words.
 sub next_words ( $size, @w ) {
@@ -34,8 +31,10 @@ sub rounds_from ( $v, $sums ) {
     return;
 }
 
-# Eight rounds a pass, until $sums reaches $end.
-sub rounds_until ( $v, $sums, $end ) {
+# The last rounds, from the sums in $bytes of the list. Eight make a pass: any more, and a lone block's
+# code is too long to stay decoded beside EVP's on Zen 3, which costs a fifth of its speed.
+sub last_rounds ( $v, $first, $bytes ) {
+    my ( $sums, $end ) = map { address_of( $first->plus($_) ) } 0, $bytes;
     my $vectors = $v->[0]->bytes / 2;
     do_while(
         [ $v, \$sums ],
@@ -45,7 +44,7 @@ sub rounds_until ( $v, $sums, $end ) {
             return $sums != $end;
         }
     );
-    return;
+    return $v->@[ 0 .. 7 ];
 }
 
 # All but the last sixteen rounds, and the whole schedule, from the block's vectors in @w. Two blocks
@@ -64,7 +63,7 @@ sub schedule_among_rounds ( $v, $list, @w ) {
         store( $place->($i), add_words( $size, $words, $constant ) );
     };
 
-    $list_sum->( $w[$_] = swap_lane_bytes( $w[$_], $size ), $_ ) for keys @w;
+    $list_sum->( $w[$_], $_ ) for keys @w;
     do_while(
         [ $v, \@w, \$offset ],
         sub {
@@ -80,83 +79,26 @@ sub schedule_among_rounds ( $v, $list, @w ) {
     return;
 }
 
-sub load_state ( $size, $state ) {
-    my @v = map { load_scalar( at( $state, $size * $_ ), $size ) } 0 .. 7;
-    return @v, $v[1] ^ $v[2];
+sub working_variables ($words) { return [ $words->@*, $words->[1] ^ $words->[2] ] }
+
+sub list_bytes ($size) { return 2 * $size * variant($size)->{rounds} }
+
+sub lone_block ( $words, @w ) {
+    my $v    = working_variables($words);
+    my $list = scratch( 16 * @w );
+    schedule_among_rounds( $v, $list, @w );
+    return last_rounds( $v, $list, 16 * @w );
 }
 
-sub add_to_state ( $state, $v ) {
-    my $size = $v->[0]->bytes;
-    store( at( $state, $size * $_ ), $v->[$_] += at( $state, $size * $_ ) ) for 0 .. 7;
-    $v->[8] = $v->[1] ^ $v->[2];
-    return;
+sub first_of_pair ( $list, $words, @w ) {
+    my $v = working_variables($words);
+    schedule_among_rounds( $v, $list, @w );
+    return last_rounds( $v, $list->plus( list_bytes( $v->[0]->bytes ) - 32 * @w ), 32 * @w );
 }
 
-sub absorb_singly ( $size, $state, $in, $blocks ) {
-    my $list = scratch( 16 * $size );
-    my @v    = load_state( $size, $state );
-    repeat(
-        $blocks,
-        [ \@v, \$in ],
-        sub {
-            schedule_among_rounds( \@v, $list, map { at( $in, 16 * $_ ) } 0 .. $size - 1 );
-            rounds_from( \@v, $list->plus( 16 * $_ ) ) for 0 .. $size - 1;
-            add_to_state( $state, \@v );
-            $in += 16 * $size;
-        }
-    );
-    return;
-}
-
-sub compress_short ( $size, @arguments ) {
-    my $body = sub (@shared) { absorb_singly( $size, @shared ) };
-    return subroutine( "sha2_singly_$size", $body, @arguments );
-}
-
-# Each word is read as it was stored, and the digest is written as HMAC will read it.
-sub finish_sha512 ( $size, $state, $block, $out ) {
-    compress_short( $size, $state, $block, scalar_constant(1) );
-    for my $offset ( 0, 16, 32, 48 ) {
-        my $words = load( at( $state, $offset ), 8 );
-        $words = insert_element( $words, at( $state, $offset + 8 ), 1, 8 );
-        store( at( $out, $offset ), swap_lane_bytes( $words, 8 ) );
-    }
-    my $zero = zero();
-    store( at( $state, 16 * $_ ), $zero ) for 0 .. 3;
-    store( at( $block, 16 * $_ ), $zero ) for 0 .. 7;
-    return;
-}
-
-sub compress ( $size, $state, $in, $blocks ) {
-    my $list_bytes = 2 * $size * variant($size)->{rounds};
-    my $list       = scratch($list_bytes);
-    my @v          = load_state( $size, $state );
-    my $finish     = sub ( $from, $lane ) {
-        rounds_until( \@v, map { address_of( $list->plus( $_ + 16 * $lane ) ) } $from,
-            $list_bytes );
-        add_to_state( $state, \@v );
-        $in     += 16 * $size;
-        $blocks -= 1;
-    };
-    my $carried = [ \@v, \$in, \$blocks ];
-
-    do_while(
-        $carried,
-        sub {
-            my $other = select_if( $blocks > 1, $in + 16 * $size, $in );
-            schedule_among_rounds(
-                \@v,
-                $list,
-                map {
-                    insert_lane( widen( load( at( $in, 16 * $_ ), 16 ) ), at( $other, 16 * $_ ), 1 )
-                } 0 .. $size - 1
-            );
-            $finish->( $list_bytes - 32 * $size, 0 );
-            branch( $blocks != 0, $carried, sub { $finish->( 0, 1 ) } );
-            return $blocks != 0;
-        }
-    );
-    return;
+sub second_of_pair ( $list, $words ) {
+    my $v = working_variables($words);
+    return last_rounds( $v, $list->plus(16), list_bytes( $v->[0]->bytes ) );
 }
 
 my @TARGETS = (
@@ -181,15 +123,16 @@ my @TARGETS = (
 );
 
 for my $target (@TARGETS) {
-    my %kernel = ( $target->%*, constant_time => 1 );
-    my $define = sub ( $role, $width, $body ) {
-        kernel_function( { %kernel, width => $width },
-            $role, 3, sub (@arguments) { $body->( $target->{size}, @arguments ) } );
-    };
-    declare_kernel( hash => \%kernel );
-    $define->( 'compress', 32, \&compress );
-    next if $target->{size} == 4;
-    $define->( 'compress_short', 16, \&compress_short );
-    $define->( 'finish',         16, \&finish_sha512 );
+    my $size = $target->{size};
+    scalar_kernel(
+        $target,
+        name           => "sha2_$size",
+        word_bytes     => $size,
+        digest_sizes   => variant($size)->{digest_sizes},
+        list_bytes     => list_bytes($size),
+        lone_block     => \&lone_block,
+        first_of_pair  => \&first_of_pair,
+        second_of_pair => \&second_of_pair,
+    );
 }
 write_kernels();

@@ -3,59 +3,25 @@
 use v5.36;
 
 use PerlAsm;
-use PerlAsm::WordSlice qw(transpose_words);
 use kernels::Declare;
-use modes::Lanes     qw(lane_kernels pointer_table gather_lanes scatter_lanes);
-use sha2::Definition qw(variant round_constants add_words small_sigma);
+use sha2::Definition  qw(variant round_constants add_words small_sigma);
+use sha_family::Lanes qw(digest_lane_kernels);
 
 my @SHA256 = (
-    { name => 'sha256-lanes-avx512', features => ['avx512'] },
-    { name => 'sha256-lanes-avx2',   features => ['avx2'] },
-    { name => 'sha256-lanes-avx',    features => ['avx'] },
-    { name => 'sha256-lanes-sse2',   features => [] },
+    { name => 'sha256-lanes-avx512',   features => ['avx512'] },
+    { name => 'sha256-lanes-avx512vl', features => ['avx512'], width => 32 },
+    { name => 'sha256-lanes-avx2',     features => ['avx2'] },
+    { name => 'sha256-lanes-avx',      features => ['avx'] },
+    { name => 'sha256-lanes-sse2',     features => [] },
 );
 
 my @SHA512 = (
-    { name => 'sha512-lanes-avx512', features => ['avx512'] },
-    { name => 'sha512-lanes-avx2',   features => ['avx2'] },
-    { name => 'sha512-lanes-avx',    features => ['avx'] },
-    { name => 'sha512-lanes-sse2',   features => [] },
+    { name => 'sha512-lanes-avx512',   features => ['avx512'] },
+    { name => 'sha512-lanes-avx512vl', features => ['avx512'], width => 32 },
+    { name => 'sha512-lanes-avx2',     features => ['avx2'] },
+    { name => 'sha512-lanes-avx',      features => ['avx'] },
+    { name => 'sha512-lanes-sse2',     features => [] },
 );
-
-# The places of the 16 bytes at $offset, in the lanes that one vector gathers before it is
-# transposed. $memory takes a lane's number.
-sub places ( $size, $memory, $offset ) {
-    my $words = 16 / $size;
-    my $for   = sub ($vector) {
-        sub ($part) { $memory->( $part * $words + $vector )->plus($offset) }
-    };
-    return map { $for->($_) } 0 .. $words - 1;
-}
-
-sub load_words ( $size, $memory, $offset ) {
-    return transpose_words( map { gather_lanes($_) } places( $size, $memory, $offset ) );
-}
-
-# Each lane's 64 bytes are read at once. Messages a page apart would otherwise push each other out
-# of the cache between one part and the next.
-sub load_line ( $size, $memory, $offset ) {
-    my @parts;
-    for my $place ( places( $size, $memory, $offset ) ) {
-        my @lines = map { load( $place->($_) ) } 0 .. 3;
-        for ( 1, 2 ) {
-            @lines = map { ( vshufi32x4( @lines[ 0, 1 ], $_ ), vshufi32x4( @lines[ 2, 3 ], $_ ) ) }
-                0x88, 0xdd;
-        }
-        push $parts[$_]->@*, $lines[$_] for 0 .. 3;
-    }
-    return map { transpose_words( $_->@* ) } @parts;
-}
-
-sub store_words ( $size, $memory, $offset, @words ) {
-    my @places = places( $size, $memory, $offset );
-    scatter_lanes( $_, shift @places ) for transpose_words(@words);
-    return;
-}
 
 sub big_sigma ( $size, $which, $word ) {
     return xor_all( map { rotate_lanes_left( $word, -$_, $size ) }
@@ -82,8 +48,7 @@ sub next_word ( $size, @recent ) {
     return add_words( $size, @sigmas, @recent[ 0, 9 ] );
 }
 
-# Returns the working variables.
-sub compress ( $size, $message, @state ) {
+sub rounds ( $size, $word_of_block, @state ) {
     my $constants = address_of(
         table( join q{}, map { has('avx') ? $_ : $_ x ( 16 / $size ) } round_constants($size) ) );
     my $spacing = has('avx') ? $size : 16;
@@ -92,47 +57,24 @@ sub compress ( $size, $message, @state ) {
         $recent[$t] = $word;
         round( $size, \@state, at( $constants, $t * $spacing )->aligned->splat($spacing), $word );
     };
-
-    push @state, $state[1] ^ $state[2] if !has('avx512');
-    my ( $load, $step ) = has('avx512') ? ( \&load_line, 64 ) : ( \&load_words, 16 );
-    for my $offset ( map { $step * $_ } 0 .. 16 * $size / $step - 1 ) {
-        my @words = $load->( $size, $message, $offset );
-        $take->( $offset / $size + $_, swap_lane_bytes( $words[$_], $size ) ) for keys @words;
-    }
     my $sixteen = sub {
         $constants += 16 * $spacing;
         $take->( $_, next_word( $size, @recent[ $_ .. 15, 0 .. $_ - 1 ] ) ) for 0 .. 15;
     };
+
+    push @state, $state[1] ^ $state[2] if !has('avx512');
+    $take->( $_, $word_of_block->($_) ) for 0 .. 15;
     repeat( variant($size)->{rounds} / 16 - 1, [ \$constants, \@state, \@recent ], $sixteen );
     return @state[ 0 .. 7 ];
 }
 
-sub run ( $size, $chains, $steps ) {
-    my ( $in, $digest ) = map { pointer_table( $chains, width() / $size, $_ ) } qw(in digest);
-    my $digests = sub ($lane) { at( $digest->($lane) ) };
-    my @offsets = map { 16 * $_ } 0 .. $size / 2 - 1;
-    my $room    = scratch( 8 * width() );
-    my @before  = map { $room->plus( $_ * width() ) } 0 .. 7;
-    my @state   = map { load_words( $size, $digests, $_ ) } @offsets;
-    my $done    = scalar_constant(0);
-
-    my $block = sub {
-        store( $before[$_], $state[$_] ) for 0 .. 7;
-        my @after = compress( $size, sub ($lane) { at( $in->($lane), 0, $done ) }, @state );
-        @state = map { add_words( $size, $after[$_], $before[$_] ) } 0 .. 7;
-        $done += 16 * $size;
-    };
-    repeat( $steps, [ \@state, \$done ], $block );
-    store_words( $size, $digests, $_, splice @state, 0, 16 / $size ) for @offsets;
-    return;
-}
-
 sub kernels_of ( $targets, $primitive, $size ) {
-    return lane_kernels(
+    return digest_lane_kernels(
         $targets,
         primitive  => $primitive,
-        lanes      => sub { width() / $size },
-        run_chains => sub ( $, $chains, $steps, $ ) { run( $size, $chains, $steps ) }
+        word_bytes => $size,
+        words      => 8,
+        rounds     => sub (@arguments) { rounds( $size, @arguments ) }
     );
 }
 

@@ -1,31 +1,20 @@
-# SHA-256 on the SHA extensions: compress_fn and finish_fn, constant-time.
+# SHA-256 on the SHA extensions: compress_fn, finish_fn and iterate_fn, constant-time.
 use v5.36;
 
 use PerlAsm;
 use kernels::Declare;
-use sha2::Extensions qw(load_state store_state compress_blocks);
-
-sub absorb ( $in, @halves ) {
-    my ($after) = compress_blocks( [ $in, @halves ] );
-    return map { paddd( $after->[$_], $halves[$_] ) } 0, 1;
-}
+use sha2::Extensions   qw(load_state store_state compress_blocks describe_rounds);
+use sha_family::Serial qw(block_pieces define_finish_and_iterate);
 
 sub compress ( $state, $in, $blocks ) {
-    my @halves = load_state($state);
-    repeat( $blocks, [ \@halves, \$in ], sub { @halves = absorb( $in, @halves ); $in += 64 } );
-    return store_state( $state, @halves );
-}
-
-sub finish ( $state, $block, $out ) {
-    my ( $abef, $cdgh ) = absorb( $block, load_state($state) );
-    my $backwards = byte_constant( reverse 0 .. 15 );
-    store( at($out),       pshufb( punpckhqdq( $cdgh, $abef ), $backwards ) );
-    store( at( $out, 16 ), pshufb( punpcklqdq( $cdgh, $abef ), $backwards ) );
-
-    my $zero = zero();
-    store( at( $state, 16 * $_ ), $zero ) for 0, 1;
-    store( at( $block, 16 * $_ ), $zero ) for 0 .. 3;
-    return;
+    my @halves = load_state( at($state) );
+    my $step   = sub {
+        my ($after) = compress_blocks( [ @halves, block_pieces( $in, 64 ) ] );
+        @halves = map { paddd( $after->[$_], $halves[$_] ) } 0, 1;
+        $in += 64;
+    };
+    repeat( $blocks, [ \@halves, \$in ], $step );
+    return store_state( at($state), @halves );
 }
 
 my %KERNEL = (
@@ -37,5 +26,5 @@ my %KERNEL = (
 
 declare_kernel( hash => \%KERNEL );
 kernel_function( \%KERNEL, 'compress', 3, \&compress );
-kernel_function( \%KERNEL, 'finish',   3, \&finish );
+define_finish_and_iterate( \%KERNEL, describe_rounds() );
 write_kernels();

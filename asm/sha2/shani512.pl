@@ -1,4 +1,4 @@
-# SHA-512 on the SHA512 instructions: compress_fn and finish_fn, constant-time.
+# SHA-512 on the SHA512 instructions: compress_fn, finish_fn and iterate_fn, constant-time.
 #
 # The state and the block move 16 bytes at a time, as C stores and loads them, since a load that
 # spans two stores stalls.
@@ -6,27 +6,28 @@ use v5.36;
 
 use PerlAsm;
 use kernels::Declare;
-use sha2::Definition qw(round_constants);
+use sha2::Definition qw(variant round_constants);
+use sha_family::Serial qw(block_pieces define_finish_and_iterate);
 
 my $SWAP_WORDS = 0x4e;
 
 # The instructions want the state as ABEF and CDGH, most significant word first. These are the
-# offsets of each half's low and high lanes.
-my @LANES_OF_HALF = ( [ 32, 0 ], [ 48, 16 ] );
+# pieces in each half's low and high lanes.
+my @LANES_OF_HALF = ( [ 2, 0 ], [ 3, 1 ] );
 
-sub load_lanes ( $base, $low, $high ) {
-    return insert_lane( widen( load( at( $base, $low ), 16 ) ), at( $base, $high ), 1 );
-}
+sub join_pieces ( $low, $high ) { return insert_lane( widen( load( $low, 16 ) ), $high, 1 ) }
 
 sub load_state ($state) {
-    return map { pshufd( load_lanes( $state, $_->@* ), $SWAP_WORDS ) } @LANES_OF_HALF;
+    my @pieces = map { $state->plus( 16 * $_ ) } 0 .. 3;
+    return map { pshufd( join_pieces( @pieces[ $_->@* ] ), $SWAP_WORDS ) } @LANES_OF_HALF;
 }
 
-sub store_halves ( $to, @halves ) {
+sub pieces_of (@halves) {
+    my @pieces;
     for my $half ( keys @halves ) {
-        store( at( $to, $LANES_OF_HALF[$half][$_] ), extract_lane( $halves[$half], $_ ) ) for 0, 1;
+        $pieces[ $LANES_OF_HALF[$half][$_] ] = extract_lane( $halves[$half], $_ ) for 0, 1;
     }
-    return;
+    return @pieces;
 }
 
 # Words 16 to 19 of the schedule, from words 0 to 15. The instructions leave out words 9 to 12.
@@ -36,9 +37,9 @@ sub next_words (@w) {
 }
 
 # After two rounds the old ABEF is the new CDGH, so the halves take turns to be overwritten.
-sub absorb ( $in, @before ) {
+sub compress_block ( $pieces, @before ) {
     my $constants = table( join q{}, round_constants(8) );
-    my @w = map { swap_lane_bytes( load_lanes( $in, $_, $_ + 16 ), 8 ) } 0, 32, 64, 96;
+    my @w = map { swap_lane_bytes( join_pieces( $pieces->@[ $_, $_ + 1 ] ), 8 ) } 0, 2, 4, 6;
     my ( $abef, $cdgh ) = @before;
     for my $i ( 0 .. 19 ) {
         my $sums = paddq( $w[$i], $constants->plus( 32 * $i ) );
@@ -50,18 +51,17 @@ sub absorb ( $in, @before ) {
 }
 
 sub compress ( $state, $in, $blocks ) {
-    my @halves = load_state($state);
-    repeat( $blocks, [ \@halves, \$in ], sub { @halves = absorb( $in, @halves ); $in += 128 } );
-    return store_halves( $state, map { pshufd( $_, $SWAP_WORDS ) } @halves );
+    my @halves = load_state( at($state) );
+    repeat( $blocks, [ \@halves, \$in ],
+        sub { @halves = compress_block( [ block_pieces( $in, 128 ) ], @halves ); $in += 128 } );
+
+    my @pieces = pieces_of( map { pshufd( $_, $SWAP_WORDS ) } @halves );
+    store( at( $state, 16 * $_ ), $pieces[$_] ) for keys @pieces;
+    return;
 }
 
-sub finish ( $state, $block, $out ) {
-    store_halves( $out, map { swap_lane_bytes( $_, 16 ) } absorb( $block, load_state($state) ) );
-
-    my $zero = zero();
-    store( at( $state, 32 * $_ ), $zero ) for 0, 1;
-    store( at( $block, 32 * $_ ), $zero ) for 0 .. 3;
-    return;
+sub absorb ( $state, @pieces ) {
+    return [ pieces_of( map { swap_lane_bytes( $_, 16 ) } compress_block( \@pieces, load_state($state) ) ) ];
 }
 
 my %KERNEL = (
@@ -73,5 +73,10 @@ my %KERNEL = (
 
 declare_kernel( hash => \%KERNEL );
 kernel_function( \%KERNEL, 'compress', 3, \&compress );
-kernel_function( \%KERNEL, 'finish',   3, \&finish );
+define_finish_and_iterate(
+    \%KERNEL,
+    block_bytes  => 128,
+    digest_sizes => variant(8)->{digest_sizes},
+    absorb       => sub ($message) { at_width( 32, sub { absorb( $message->@* ) } ) }
+);
 write_kernels();

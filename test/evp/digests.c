@@ -5,14 +5,13 @@
  */
 #include <openssl/core_names.h>
 #include <openssl/err.h>
-#include <openssl/kdf.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "core/bytes.h"
 #include "evp/support/setup.h"
-#include "primitives/hash/digest.h"
 #include "support/check.h"
+#include "support/digest_list.h"
 #include "support/this_cpu.h"
 
 enum {
@@ -122,36 +121,33 @@ static void check_size_of_context(const struct pair *pair)
     EVP_MD_CTX_free(context);
 }
 
-static void check_hmac_and_pbkdf2(const struct pair *pair)
+/* Only SHA-1 takes it, at an init or later, and only 48 bytes. */
+static void check_ssl3_secret(const struct pair *pair, size_t size)
 {
-    const char *name = EVP_MD_get0_name(pair->ours);
-    uint8_t found[2][EVP_MAX_MD_SIZE] = {0};
-    uint8_t expected[2][EVP_MAX_MD_SIZE] = {0};
+    const OSSL_PARAM params[] = {OSSL_PARAM_octet_string(OSSL_DIGEST_PARAM_SSL3_MS, message, size),
+                                 OSSL_PARAM_END};
+    uint8_t digests[2][EVP_MAX_MD_SIZE] = {0};
+    int answers[2][3];
 
     for (size_t side = 0; side < 2; side++) {
-        OSSL_LIB_CTX *library = side == 0 ? pair->setup->library : stock_library();
-        char *query = side == 0 ? "provider=sliced" : "provider!=sliced";
-        uint8_t(*out)[EVP_MAX_MD_SIZE] = side == 0 ? found : expected;
-        unsigned iterations = 20;
-        const OSSL_PARAM params[] = {
-            OSSL_PARAM_utf8_string(OSSL_ALG_PARAM_PROPERTIES, query, strlen(query)),
-            OSSL_PARAM_utf8_string(OSSL_ALG_PARAM_DIGEST, (char *)name, strlen(name)),
-            OSSL_PARAM_octet_string(OSSL_KDF_PARAM_PASSWORD, message, 200),
-            OSSL_PARAM_octet_string(OSSL_KDF_PARAM_SALT, message + 200, 16),
-            OSSL_PARAM_uint(OSSL_KDF_PARAM_ITER, &iterations),
-            OSSL_PARAM_END,
-        };
-        EVP_KDF *kdf = EVP_KDF_fetch(library, "PBKDF2", NULL);
-        EVP_KDF_CTX *context = EVP_KDF_CTX_new(kdf);
+        EVP_MD_CTX *context = started(side == 0 ? pair->ours : pair->theirs);
 
-        CHECK(EVP_Q_mac(library, "HMAC", NULL, NULL, params, message, 20, message + 20, 777, out[0],
-                        EVP_MAX_MD_SIZE, NULL) != NULL &&
-                  EVP_KDF_derive(context, out[1], EVP_MAX_MD_SIZE, params) == 1,
-              "%s: HMAC or PBKDF2 fails with %s", pair->label, query);
-        EVP_KDF_CTX_free(context);
-        EVP_KDF_free(kdf);
+        answers[side][0] = EVP_DigestInit_ex2(context, NULL, params);
+        CHECK(EVP_DigestUpdate(context, message, 100) == 1, "%s fails", pair->label);
+        answers[side][1] = EVP_MD_CTX_set_params(context, params);
+        answers[side][2] = EVP_MD_CTX_settable_params(context) != NULL;
+        CHECK(EVP_DigestFinal_ex(context, digests[side], NULL) == 1, "%s fails", pair->label);
+        EVP_MD_CTX_free(context);
     }
-    CHECK(memcmp(found, expected, sizeof found) == 0, "%s: HMAC or PBKDF2 differs", pair->label);
+    CHECK(memcmp(answers[0], answers[1], sizeof answers[0]) == 0 &&
+              memcmp(digests[0], digests[1], sizeof digests[0]) == 0,
+          "%s and OpenSSL differ on %zu bytes of SSL 3's secret", pair->label, size);
+    ERR_clear_error();
+}
+
+static bool saves_states(const struct pair *pair)
+{
+    return pair->digest != &whirlpool_digest && pair->digest != &sha1_digest;
 }
 
 /* New in OpenSSL 4.0. Weak, since this file is compiled once and linked with every version. */
@@ -173,7 +169,7 @@ static void check_saved_states(const struct pair *pair)
                           EVP_MD_CTX_serialize(contexts[i], NULL, &sizes[i]) == 1 &&
                           sizes[i] <= sizeof saved[i] &&
                           EVP_MD_CTX_serialize(contexts[i], saved[i], &sizes[i]) == 1;
-        CHECK(can_save[0] == (pair->digest != &whirlpool_digest) && can_save[0] == can_save[1] &&
+        CHECK(can_save[0] == saves_states(pair) && can_save[0] == can_save[1] &&
                   sizes[0] == sizes[1],
               "%s saves differently", pair->label);
         for (size_t i = 0; can_save[0] && i < 2; i++) {
@@ -256,15 +252,16 @@ static bool pair_open(struct pair *pair, const struct setup *setup, const struct
 static void check_short_messages(const struct pair *pair, bool is_first)
 {
     /* The buffering is the same on every kernel, so one of them takes every cut. */
-    check_splits(pair, is_first ? 1 : 127);
+    check_splits(pair, is_first && !is_truncated(pair->digest) ? 1 : 127);
     check_copies(pair);
     check_calls_after_final(pair);
     check_size_of_context(pair);
-    check_hmac_and_pbkdf2(pair);
+    check_ssl3_secret(pair, 48);
+    check_ssl3_secret(pair, 47);
     if (OPENSSL_version_major() < 4)
         return;
     check_saved_states(pair);
-    if (pair->digest != &whirlpool_digest)
+    if (saves_states(pair))
         check_longest_counts(pair);
 }
 
@@ -334,6 +331,7 @@ static void check_fallback(void)
 {
     check_served_by((struct setup_settings){.disable = "all"}, "SHA256", "default");
     check_served_by((struct setup_settings){.disable = "all"}, "SHA512", "default");
+    check_served_by((struct setup_settings){.disable = "all"}, "SHA1", "default");
     check_served_by((struct setup_settings){.disable = "all"}, "WHIRLPOOL", "sliced");
     check_served_by((struct setup_settings){.disable = "all", .constant_time = "required"},
                     "SHA256", "sliced");
@@ -347,8 +345,9 @@ int main(int argc, char **argv)
     const bool huge = argc > 1 && strcmp(argv[1], "--huge") == 0;
 
     random_fill(message, sizeof message);
-    for (size_t i = 0; all_digests[i] != NULL; i++)
-        check_kernels_of(all_digests[i], huge);
+    for (size_t i = 0; digest_at(i) != NULL; i++)
+        if (!huge || !is_truncated(digest_at(i)))
+            check_kernels_of(digest_at(i), huge);
     check_fallback();
     if (OPENSSL_version_major() < 4)
         skip("saved states: they take OpenSSL 4.0");

@@ -1,12 +1,13 @@
 #include "fuzz/digest_calls.h"
 
+#include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <string.h>
 
 #include "core/bytes.h"
 #include "evp/support/message.h"
-#include "primitives/hash/digest.h"
 #include "support/check.h"
+#include "support/digest_list.h"
 
 enum {
     MOST_UPDATE_BYTES = 1500,
@@ -54,6 +55,18 @@ static void finish(struct digest_twin *twin)
     twin->is_open = false;
 }
 
+static void give_master_secret(struct digest_twin *twin)
+{
+    uint8_t secret[49];
+    const OSSL_PARAM params[] = {
+        OSSL_PARAM_octet_string(OSSL_DIGEST_PARAM_SSL3_MS, secret, one_in(4) ? 49 : 48),
+        OSSL_PARAM_END};
+
+    random_fill(secret, sizeof secret);
+    CHECK(EVP_MD_CTX_set_params(twin->ours, params) == EVP_MD_CTX_set_params(twin->stock, params),
+          "%s gives the wrong answer to SSL 3's secret", twin->name);
+}
+
 static void replace_by_copy(struct digest_twin *twin)
 {
     EVP_MD_CTX *copy = EVP_MD_CTX_new();
@@ -77,20 +90,11 @@ static EVP_MD_CTX *started(OSSL_LIB_CTX *library, const char *name, const char *
     return context;
 }
 
-static const struct digest *choose_digest(void)
-{
-    size_t count = 0;
-
-    while (all_digests[count] != NULL)
-        count++;
-    return all_digests[random_below(count)];
-}
-
 void compare_digest_calls(const struct setup *setup)
 {
     static void (*const calls[])(struct digest_twin *) = {start,  update, update,
-                                                          update, finish, replace_by_copy};
-    const char *name = choose_digest()->name;
+                                                          update, finish, replace_by_copy, give_master_secret};
+    const char *name = digest_at(random_below(digest_count()))->name;
     struct digest_twin twin = {name, started(setup->library, name, "provider=sliced"),
                                started(stock_library(), name, NULL), .is_open = true};
 

@@ -64,6 +64,14 @@ static int init(void *dctx, const OSSL_PARAM params[])
     return true;
 }
 
+static int init_with_ssl3_params(void *dctx, const OSSL_PARAM params[])
+{
+    return init(dctx, NULL) && (params == NULL || digest_context_set_ssl3_params(dctx, params));
+}
+
+DEFINE_CONTEXT_PARAMS(settable_ssl3_params,
+                      OSSL_PARAM_octet_string(OSSL_DIGEST_PARAM_SSL3_MS, NULL, 0))
+
 static int update(void *dctx, const unsigned char *in, size_t inl)
 {
     struct digest_context *context = dctx;
@@ -139,7 +147,6 @@ static bool describe(const struct algorithm *algorithm, const struct mode *mode,
 static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
 {
     static const OSSL_DISPATCH functions[] = {
-        DISPATCH(OSSL_FUNC_DIGEST_INIT, init),
         DISPATCH(OSSL_FUNC_DIGEST_UPDATE, update),
         DISPATCH(OSSL_FUNC_DIGEST_FINAL, final),
         DISPATCH(OSSL_FUNC_DIGEST_FREECTX, free_context),
@@ -150,6 +157,13 @@ static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         DISPATCH(OSSL_FUNC_DIGEST_GET_CTX_PARAMS, get_context_params),
         {0},
     };
+    static const OSSL_DISPATCH plain_init[] = {DISPATCH(OSSL_FUNC_DIGEST_INIT, init), {0}};
+    static const OSSL_DISPATCH ssl3_functions[] = {
+        DISPATCH(OSSL_FUNC_DIGEST_INIT, init_with_ssl3_params),
+        DISPATCH(OSSL_FUNC_DIGEST_SET_CTX_PARAMS, digest_context_set_ssl3_params),
+        DISPATCH(OSSL_FUNC_DIGEST_SETTABLE_CTX_PARAMS, settable_ssl3_params),
+        {0},
+    };
     static const OSSL_DISPATCH saving_functions[] = {
         DISPATCH(FUNCTION_SERIALIZE, digest_context_serialize),
         DISPATCH(FUNCTION_DESERIALIZE, digest_context_deserialize),
@@ -158,8 +172,8 @@ static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
     const struct candidate best = digest_choose(offer->algorithm->digest, offer->policy);
 
     offer->digest_kernel = (const struct digest_kernel *)(const void *)best.kernel;
-    bids[0] = (struct bid){best.kernel, WORK_SERIAL, best.cost->per_pass,
-                           cost_of(best.cost, LONG_RUN_BLOCKS)};
+    bids[0] = digest_bid(best);
+    offer_functions(offer, has_quirk(offer->algorithm, QUIRK_SSL3) ? ssl3_functions : plain_init);
     offer_functions(offer, functions);
     if (has_quirk(offer->algorithm, QUIRK_SAVES_STATE))
         offer_functions(offer, saving_functions);

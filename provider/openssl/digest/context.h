@@ -11,6 +11,15 @@ struct digest_context {
     struct hash hash;
 };
 
+static inline struct bid digest_bid(struct candidate best)
+{
+    return (struct bid){best.kernel, WORK_SERIAL, best.cost->per_pass,
+                        cost_of(best.cost, LONG_RUN_BLOCKS)};
+}
+
+/* ssl3.c */
+int digest_context_set_ssl3_params(void *dctx, const OSSL_PARAM params[]);
+
 /* saved_state.c */
 int digest_context_serialize(void *dctx, unsigned char *out, size_t *outl);
 int digest_context_deserialize(void *dctx, const unsigned char *in, size_t inl);

@@ -15,18 +15,19 @@ enum {
 
 static const char *saved_name(const struct digest *digest)
 {
-    return digest == &sha256_digest ? "SHA256v1" : "SHA512v1";
+    return digest->word_bytes == 4 ? "SHA256v1" : "SHA512v1";
 }
 
 static size_t saved_bytes(const struct digest *digest)
 {
-    return SAVED_WORDS_AT + digest->digest_bytes + digest->length_bytes + digest->block_bytes;
+    return SAVED_WORDS_AT + 8 * digest->word_bytes + digest->length_bytes + digest->block_bytes;
 }
 
 int digest_context_serialize(void *dctx, unsigned char *out, size_t *outl)
 {
     const struct hash *hash = &((const struct digest_context *)dctx)->hash;
     const struct digest *digest = hash->digest;
+    const uint64_t low_bits = hash->bits[0] + 8 * hash->waiting;
 
     if (out == NULL ? outl == NULL : outl != NULL && *outl < saved_bytes(digest))
         return false;
@@ -45,7 +46,7 @@ int digest_context_serialize(void *dctx, unsigned char *out, size_t *outl)
             store_le64(out, hash->state.words64[i]);
     }
     for (size_t i = 0; i < digest->length_bytes / 8; i++, out += 8)
-        store_le64(out, hash->bits[i]);
+        store_le64(out, i == 0 ? low_bits : hash->bits[1] + (low_bits < hash->bits[0]));
     memcpy(out, hash->block, digest->block_bytes);
     wipe_registers();
     return true;
@@ -73,6 +74,8 @@ int digest_context_deserialize(void *dctx, const unsigned char *in, size_t inl)
     }
     for (size_t i = 0; i < digest->length_bytes / 8; i++, in += 8)
         hash->bits[i] = load_le64(in);
+    hash->bits[1] -= hash->bits[0] < 8 * hash->waiting;
+    hash->bits[0] -= 8 * hash->waiting;
     memcpy(hash->block, in, hash->waiting);
     wipe_registers();
     context->is_open = true;

@@ -40,6 +40,10 @@ sub constant ( $prefix, $word ) { return "${prefix}_" . uc $word =~ tr/-/_/r }
 
 sub kind_of ($row) { return $row->{mode} eq 'digest' ? 'digest' : 'cipher' }
 
+# A truncated digest, such as sha512/384, runs on the kernels of the whole one.
+sub symbol_of ($row) { return $row->{primitive} =~ tr{/}{_}r . '_' . kind_of($row) }
+sub stem_of ($row)   { return $row->{primitive} =~ s{/.*}{}r }
+
 sub entry ($row) {
     my $kind    = kind_of($row);
     my @members = (
@@ -49,14 +53,24 @@ sub entry ($row) {
         $HOMES{ $row->{home} },
         join( ' | ', map { constant( QUIRK => $_ ) } split /,/, $row->{quirks} // q{} ) || 0,
         '.key_bytes = ' . ( $row->{key} // 0 ),
-        $row->{primitive} ? ".$kind = &$row->{primitive}_$kind" : (),
+        $row->{primitive} ? ".$kind = &" . symbol_of($row) : (),
     );
     return '    {' . join( ', ', @members ) . "},\n";
 }
 
-sub all_of ( $kind, @primitives ) {
-    my @pointers = map { /\Astruct $kind (\w+)/ ? "&$1, " : () } @primitives;
+sub all_of ( $kind, @rows ) {
+    my @pointers = uniq map { q{&} . stem_of($_) . "_$kind, " } grep { kind_of($_) eq $kind } @rows;
     return "const struct $kind *const all_${kind}s[] = {", @pointers, "NULL};\n";
+}
+
+sub digest_names ( $number, $row ) {
+    return if kind_of($row) ne 'digest';
+    return map { sprintf qq{    {%d, %d, "%s"},\n}, $number, length, $_ } split /:/, $row->{names};
+}
+
+sub batch_digest ($row) {
+    return sprintf qq{ \\\n    macro("%s", "%s", %s, %s_lanes)}, $row->{names},
+        $row->{names} =~ s/(?<![^:])/PBKDF2-/gr, symbol_of($row), stem_of($row);
 }
 
 sub slot ($number) {
@@ -86,10 +100,7 @@ my ( $source, $header, $list, $slots ) = @ARGV;
 my @rows     = read_rows($source);
 my @modes    = uniq map      { $_->{mode} } @rows;
 my @families = uniq sort map { $_->{family} // () } @rows;
-my @primitives
-    = uniq
-    map { $_->{primitive} ? sprintf 'struct %1$s %2$s_%1$s', kind_of($_), $_->{primitive} : () }
-    @rows;
+my @with_primitive = grep { $_->{primitive} } @rows;
 
 write_file(
     $header,
@@ -99,13 +110,18 @@ write_file(
     "MODE_COUNT };\n",
     'enum family { ',
     ( map { constant( FAMILY => $_ ) . ', ' } @families ),
-    "FAMILY_COUNT, FAMILY_NONE = FAMILY_COUNT };\n"
+    "FAMILY_COUNT, FAMILY_NONE = FAMILY_COUNT };\n",
+    '#define EACH_SHA_DIGEST(macro)',
+    ( map { batch_digest($_) } grep { $_->{primitive} =~ /\Asha/ } @with_primitive ), "\n"
 );
 write_file(
     $list,
-    qq{#include "openssl/registry/algorithm.h"\n\n},
-    ( map {"extern const $_;\n"} @primitives ),
-    ( map { all_of( $_, @primitives ) } qw(cipher digest) ),
+    qq{#include "openssl/registry/algorithm.h"\n#include "openssl/registry/digest_names.h"\n\n},
+    ( uniq map { sprintf "extern const struct %s %s;\n", kind_of($_), symbol_of($_) } @with_primitive ),
+    ( map { all_of( $_, @with_primitive ) } qw(cipher digest) ),
+    "\nconst struct digest_name digest_names[] = {\n",
+    ( map { digest_names( $_, $rows[$_] ) } keys @rows ),
+    "    {0},\n};\n",
     "\nconst char *const family_names[FAMILY_COUNT] = {",
     ( map {qq{"$_", }} @families ),
     "};\n",

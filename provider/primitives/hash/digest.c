@@ -26,6 +26,18 @@ void hash_restart(struct hash *hash)
     hash->bits[1] = 0;
 }
 
+void hash_resume(struct hash *hash, const union digest_state *state)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < sizeof *state; i += 16)
+        copy_without_trace(hash->state.bytes + i, state->bytes + i);
+    if (hash->waiting > 0)
+        clear_block(hash);
+    hash->waiting = 0;
+    hash->bits[0] = 8 * hash->digest->block_bytes;
+    hash->bits[1] = 0;
+}
+
 void hash_start(struct hash *hash, const struct digest *digest, const struct digest_kernel *kernel)
 {
     hash->digest = digest;
@@ -33,6 +45,14 @@ void hash_start(struct hash *hash, const struct digest *digest, const struct dig
     hash->waiting = 0;
     clear_block(hash);
     hash_restart(hash);
+}
+
+static inline void count_bytes(struct hash *hash, size_t size)
+{
+    const uint64_t bits = (uint64_t)size << 3;
+
+    hash->bits[0] += bits;
+    hash->bits[1] += ((uint64_t)size >> 61) + (hash->bits[0] < bits);
 }
 
 static void compress(struct hash *hash, const uint8_t *in, size_t blocks)
@@ -52,12 +72,13 @@ static inline void start_block(struct hash *hash, const uint8_t *in, size_t size
 {
     size_t i = 0;
 
-    for (; size - i >= 16; i += 16)
-        store128(hash->block + opaque(i), load128(in + i));
-    if (i < size)
-        store128(hash->block + i, load_partial(in + i, size - i));
     hash->waiting = size;
-    wipe_registers();
+    for (; size - i >= 16; i += 16)
+        copy_without_trace(hash->block + i, in + i);
+    if (i < size) {
+        store128(hash->block + i, load_partial(in + i, size - i));
+        wipe_registers();
+    }
 }
 
 void hash_take_from_boundary(struct hash *hash, const uint8_t *in, size_t size)
@@ -65,8 +86,10 @@ void hash_take_from_boundary(struct hash *hash, const uint8_t *in, size_t size)
     const size_t block_bytes = hash->digest->block_bytes;
     const size_t rest = size & (block_bytes - 1);
 
-    if (size > rest)
+    if (size > rest) {
+        count_bytes(hash, size - rest);
         compress(hash, in, size >> __builtin_ctzll(block_bytes));
+    }
     if (rest > 0)
         start_block(hash, in + size - rest, rest);
 }
@@ -93,6 +116,7 @@ void hash_complete_block(struct hash *hash, const uint8_t *in, size_t size)
     const size_t taken = hash->digest->block_bytes - hash->waiting;
 
     hash_add_to_block(hash, in, taken);
+    count_bytes(hash, hash->waiting);
     compress_waiting(hash);
     if (size - taken >= hash->digest->block_bytes)
         hash_take_from_boundary(hash, in + taken, size - taken);
@@ -105,65 +129,95 @@ static uint64_t joined(const uint32_t *words)
     return (uint64_t)words[0] << 32 | words[1];
 }
 
+/* Sixteen bytes of the digest. */
+static inline word128 piece_at(const struct digest *digest, const union digest_state *state,
+                               size_t offset)
+{
+    if (digest->word_bytes == 4)
+        return from_be64_pair(joined(state->words32 + offset / 4),
+                              joined(state->words32 + offset / 4 + 2));
+    if (digest->word_bytes == 8)
+        return from_be64_pair(state->words64[offset / 8], state->words64[offset / 8 + 1]);
+    return load128(state->bytes + offset);
+}
+
 void digest_write(const struct digest *digest, const union digest_state *state, uint8_t *out)
 {
-    if (digest->word_bytes == 4) {
-        for (size_t i = 0; i < 8; i += 4)
-            store128(out + 4 * i,
-                     from_be64_pair(joined(state->words32 + i), joined(state->words32 + i + 2)));
-    } else if (digest->word_bytes == 8) {
-        for (size_t i = 0; i < 8; i += 2)
-            store128(out + 8 * i, from_be64_pair(state->words64[i], state->words64[i + 1]));
-    } else {
-        memcpy(out, state->bytes, MAX_DIGEST_BYTES);
+    const size_t size = digest->digest_bytes;
+    size_t i = 0;
+
+    for (; size - i >= 16; i += 16)
+        store128(out + i, piece_at(digest, state, i));
+    if (i < size) {
+        uint8_t last[16];
+
+        store128(last, piece_at(digest, state, i));
+        copy_short(out + i, last, size - i);
+        wipe(last, sizeof last);
     }
 }
 
-__attribute__((noinline)) static void finish_by_compressing(struct hash *hash, uint8_t *out)
+/* A block's worth of zeros, but for the padding's first bit after so many bytes. */
+static const uint8_t *marker_after(size_t bytes)
 {
+    static const uint8_t markers[2 * MAX_DIGEST_BLOCK_BYTES] = {[MAX_DIGEST_BLOCK_BYTES] = 0x80};
+
+    return markers + MAX_DIGEST_BLOCK_BYTES - bytes;
+}
+
+static void mark_end(struct hash *hash)
+{
+    uint8_t *piece = hash->block + hash->waiting / 16 * 16;
+
+    store128(piece, load128(piece) | load128(marker_after(hash->waiting % 16)));
+}
+
+/* The block has all its padding but the length. */
+static void finish_by_compressing(struct hash *hash, uint8_t *out)
+{
+    uint8_t *piece = hash->block + hash->digest->block_bytes - 16;
+    const uint64_t high_bits = hash->digest->length_bytes > 8 ? hash->bits[1] : 0;
+
+    store128(piece, load128(piece) | from_be64_pair(high_bits, hash->bits[0]));
     compress_waiting(hash);
     digest_write(hash->digest, &hash->state, out);
     wipe(&hash->state, sizeof hash->state);
     wipe_registers();
 }
 
-/* `marker` goes into the last 16 bytes with the length, which saves it a trip through memory. */
-static inline void finish_with_length(struct hash *hash, uint8_t *out, word128 marker)
+/* For a length that needs another block, or that the kernel cannot add. */
+__attribute__((noinline)) static void finish_in_steps(struct hash *hash, uint8_t *out)
 {
-    uint8_t *piece = hash->block + hash->digest->block_bytes - 16;
-    const uint64_t high_bits = hash->digest->length_bytes > 8 ? hash->bits[1] : 0;
+    const struct digest *digest = hash->digest;
 
-    store128(piece, load128(piece) | (marker | from_be64_pair(high_bits, hash->bits[0])));
+    count_bytes(hash, hash->waiting);
+    /* Whirlpool's digest fills its block. */
+    if (hash->waiting == digest->block_bytes)
+        compress_waiting(hash);
+    mark_end(hash);
+    if (hash->waiting >= digest->block_bytes - digest->length_bytes)
+        compress_waiting(hash);
     hash->waiting = 0;
-    if (hash->kernel->finish != NULL)
-        hash->kernel->finish(&hash->state, hash->block, out);
+    if (hash->kernel->finish != NULL && hash->bits[1] == 0)
+        hash->kernel->finish(&hash->state, hash->block, marker_after(MAX_DIGEST_BLOCK_BYTES),
+                             hash->bits[0], out, digest->digest_bytes);
     else
         finish_by_compressing(hash, out);
 }
 
-__attribute__((noinline)) static void finish_in_next_block(struct hash *hash, uint8_t *out)
-{
-    compress_waiting(hash);
-    finish_with_length(hash, out, (word128){0});
-}
-
 void hash_finish(struct hash *hash, uint8_t *out)
 {
-    static const uint8_t markers[32] = {[16] = 0x80};
-    const size_t block_bytes = hash->digest->block_bytes;
-    const bool has_room = hash->waiting < block_bytes - hash->digest->length_bytes;
-    const size_t within = hash->waiting % 16;
-    uint8_t *piece = hash->block + hash->waiting - within;
-    word128 marker = load128(markers + 16 - within);
+    const struct digest *digest = hash->digest;
+    const size_t waiting = hash->waiting;
 
-    if (!has_room || hash->waiting < block_bytes - 16) {
-        store128(piece, load128(piece) | marker);
-        marker = (word128){0};
+    if (hash->kernel->finish == NULL || hash->bits[1] != 0 ||
+        waiting >= digest->block_bytes - digest->length_bytes) {
+        finish_in_steps(hash, out);
+    } else {
+        hash->waiting = 0;
+        hash->kernel->finish(&hash->state, hash->block, marker_after(waiting),
+                             hash->bits[0] + 8 * waiting, out, digest->digest_bytes);
     }
-    if (has_room)
-        finish_with_length(hash, out, marker);
-    else
-        finish_in_next_block(hash, out);
 }
 
 void hash_wipe(struct hash *hash)

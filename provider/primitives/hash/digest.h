@@ -13,7 +13,7 @@ enum {
     SHORT_RUN_BLOCKS = 10,
 };
 
-/* The chaining value, as long as the digest: native words for SHA-2, bytes for Whirlpool. */
+/* The chaining value: native words for SHA-1 and SHA-2, bytes for Whirlpool. */
 union digest_state {
     alignas(16) uint8_t bytes[MAX_DIGEST_BYTES];
     uint32_t words32[MAX_DIGEST_BYTES / 4];
@@ -24,16 +24,40 @@ union digest_state {
 typedef void compress_fn(union digest_state *state, const uint8_t *in, size_t blocks);
 
 /*
- * Absorbs the padded last block and writes the digest. It leaves zeros in the state, the block and
- * the first vector registers, where the padding has passed.
+ * Absorbs the last block, ORed with a block at `marker` and ending in the count of `bits`. It
+ * leaves zeros in the state and the block, and then writes the digest, which may go to the block.
  */
-typedef void finish_fn(union digest_state *state, uint8_t *block, uint8_t *out);
+typedef void finish_fn(union digest_state *state, uint8_t *block, const uint8_t *marker,
+                       uint64_t bits, uint8_t *out, size_t digest_bytes);
+
+/* An HMAC key: the states after its two padded blocks. */
+struct hmac_pads {
+    union digest_state inner;
+    union digest_state outer;
+};
+
+/* HMACs of which each is the next one's message, and their XOR. Past a digest, both are garbage. */
+struct hmac_chain {
+    struct hmac_pads pads;
+    uint8_t latest[MAX_DIGEST_BYTES];
+    uint8_t sum[MAX_DIGEST_BYTES];
+};
+
+/* What makes a whole state such a message: it is ANDed with `kept`, and ORed into `block`. */
+struct hmac_padding {
+    alignas(16) uint8_t kept[MAX_DIGEST_BYTES];
+    uint8_t block[MAX_DIGEST_BLOCK_BYTES];
+};
+
+/* Adds at least one HMAC to the chain. */
+typedef void iterate_fn(const struct hmac_padding *padding, struct hmac_chain *chain, size_t count);
 
 struct digest_kernel {
     struct kernel_traits traits;
     compress_fn *compress;
     compress_fn *compress_short; /* optional: quicker up to SHORT_RUN_BLOCKS */
     finish_fn *finish;           /* optional */
+    iterate_fn *iterate;         /* optional */
 };
 
 static inline compress_fn *digest_function_for(const struct digest_kernel *kernel, size_t blocks)
@@ -42,6 +66,7 @@ static inline compress_fn *digest_function_for(const struct digest_kernel *kerne
                                                                         : kernel->compress;
 }
 
+/* A truncated digest has the reference, and so the kernels, of the whole one. */
 struct digest {
     union digest_state initial;
     const char *name;
@@ -57,17 +82,18 @@ static inline struct kernel_walk digest_kernels(const struct digest *digest)
     return kernels_like(&digest->reference->traits);
 }
 
-extern const struct digest sha256_digest;
-extern const struct digest sha512_digest;
+extern const struct digest sha1_digest;
+extern const struct digest sha256_digest, sha256_224_digest;
+extern const struct digest sha512_digest, sha512_384_digest, sha512_256_digest, sha512_224_digest;
 extern const struct digest whirlpool_digest;
 
-/* Every digest in the list of algorithms, and then NULL. The build writes it. */
+/* Every digest in the list of algorithms but the truncated, and then NULL. The build writes it. */
 extern const struct digest *const all_digests[];
 
 /* A message being hashed. */
 struct hash {
     size_t waiting;   /* bytes in `block` */
-    uint64_t bits[2]; /* so far, the low half first */
+    uint64_t bits[2]; /* in the blocks absorbed so far, the low half first */
     const struct digest *digest;
     const struct digest_kernel *kernel;
     union digest_state state;
@@ -85,6 +111,9 @@ void digest_write(const struct digest *digest, const union digest_state *state, 
 void hash_start(struct hash *hash, const struct digest *digest, const struct digest_kernel *kernel);
 void hash_restart(struct hash *hash);
 
+/* Starts again from a state that has absorbed one block. */
+void hash_resume(struct hash *hash, const union digest_state *state);
+
 /* The longer cases of hash_update, where a few bytes cannot afford a call. */
 void hash_take_from_boundary(struct hash *hash, const uint8_t *in, size_t size);
 void hash_complete_block(struct hash *hash, const uint8_t *in, size_t size);
@@ -92,10 +121,6 @@ void hash_add_to_block(struct hash *hash, const uint8_t *in, size_t size);
 
 static inline void hash_update(struct hash *hash, const uint8_t *in, size_t size)
 {
-    const uint64_t bits = (uint64_t)size << 3;
-
-    hash->bits[0] += bits;
-    hash->bits[1] += ((uint64_t)size >> 61) + (hash->bits[0] < bits);
     if (hash->waiting == 0) {
         hash_take_from_boundary(hash, in, size);
     } else if (size >= hash->digest->block_bytes - hash->waiting) {
@@ -111,7 +136,7 @@ static inline void hash_update(struct hash *hash, const uint8_t *in, size_t size
     }
 }
 
-/* Writes the digest, and wipes all that came of the message. */
+/* Wipes all that came of the message, and writes the digest. `out` may be the hash's block. */
 void hash_finish(struct hash *hash, uint8_t *out);
 void hash_wipe(struct hash *hash);
 

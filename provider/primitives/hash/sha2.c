@@ -1,4 +1,4 @@
-/* SHA-256 and SHA-512 (FIPS 180-4): the portable reference. */
+/* SHA-256, SHA-512 and their truncations (FIPS 180-4): the portable reference. */
 #include "core/bytes.h"
 #include "primitives/hash/digest.h"
 
@@ -154,6 +154,46 @@ const struct digest sha512_digest = {
                         0x1f83d9abfb41bd6b, 0x5be0cd19137e2179},
     .name = "SHA2-512",
     .digest_bytes = 64,
+    .block_bytes = 128,
+    .word_bytes = 8,
+    .length_bytes = 16,
+    .reference = &sha512_reference,
+};
+
+const struct digest sha256_224_digest = {
+    .initial.words32 = {0xc1059ed8, 0x367cd507, 0x3070dd17, 0xf70e5939, 0xffc00b31, 0x68581511, 0x64f98fa7, 0xbefa4fa4},
+    .name = "SHA2-224",
+    .digest_bytes = 28,
+    .block_bytes = 64,
+    .word_bytes = 4,
+    .length_bytes = 8,
+    .reference = &sha256_reference,
+};
+
+const struct digest sha512_384_digest = {
+    .initial.words64 = {0xcbbb9d5dc1059ed8, 0x629a292a367cd507, 0x9159015a3070dd17, 0x152fecd8f70e5939, 0x67332667ffc00b31, 0x8eb44a8768581511, 0xdb0c2e0d64f98fa7, 0x47b5481dbefa4fa4},
+    .name = "SHA2-384",
+    .digest_bytes = 48,
+    .block_bytes = 128,
+    .word_bytes = 8,
+    .length_bytes = 16,
+    .reference = &sha512_reference,
+};
+
+const struct digest sha512_256_digest = {
+    .initial.words64 = {0x22312194fc2bf72c, 0x9f555fa3c84c64c2, 0x2393b86b6f53b151, 0x963877195940eabd, 0x96283ee2a88effe3, 0xbe5e1e2553863992, 0x2b0199fc2c85b8aa, 0x0eb72ddc81c52ca2},
+    .name = "SHA2-512/256",
+    .digest_bytes = 32,
+    .block_bytes = 128,
+    .word_bytes = 8,
+    .length_bytes = 16,
+    .reference = &sha512_reference,
+};
+
+const struct digest sha512_224_digest = {
+    .initial.words64 = {0x8c3d37c819544da2, 0x73e1996689dcd4d6, 0x1dfab7ae32ff9c82, 0x679dd514582f9fcf, 0x0f6d2b697bd44da8, 0x77e36f7304c48942, 0x3f9d85a86a1d36c8, 0x1112e6ad91d692a1},
+    .name = "SHA2-512/224",
+    .digest_bytes = 28,
     .block_bytes = 128,
     .word_bytes = 8,
     .length_bytes = 16,
