@@ -17,21 +17,23 @@ enum sliced_status {
     SLICED_BAD_IV = 4,     /* likewise; or a wrong `direction` */
     SLICED_BAD_INPUT = 5,  /* missing, or for CBC no whole number of blocks */
     SLICED_BAD_OUTPUT = 6, /* missing or too small; or it overlaps the key, or part of the input */
+    SLICED_BAD_ITERATIONS = 7, /* none for PBKDF2, or some for another algorithm */
 };
 
 /* Start from all zeroes, and leave zero what the algorithm does not take. Fields may be added. */
 struct sliced_job {
     size_t size; /* sizeof(struct sliced_job) */
-    const unsigned char *key;
+    const unsigned char *key; /* PBKDF2's password */
     size_t key_size;
     const unsigned char *iv;
     size_t iv_size;
-    const unsigned char *in;
+    const unsigned char *in; /* PBKDF2's salt */
     size_t length; /* of the message: in BITS for f8 and f9, otherwise in bytes */
     unsigned char *out;
-    size_t out_size;    /* the room at `out`, in bytes */
+    size_t out_size;    /* the room at `out`, in bytes; PBKDF2 fills it */
     unsigned direction; /* f9's, 0 or 1 */
     int status;         /* an enum sliced_status, set by sliced_batch_run */
+    size_t iterations;  /* PBKDF2's */
 };
 
 /*

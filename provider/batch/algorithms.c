@@ -1,5 +1,6 @@
 #include "batch/algorithms.h"
 
+#include "algorithm_constants.h"
 #include "core/text.h"
 #include "primitives/block/aes.h"
 #include "primitives/block/camellia.h"
@@ -9,13 +10,17 @@
 
 #define CBC(names, family, cipher, key_bytes, key_rows)                      \
     {                                                                        \
-        names, &cbc_batch_mode, family, cipher, NULL, key_bytes, key_rows, 0 \
+        names, &cbc_batch_mode, family, cipher, NULL, key_bytes, key_rows \
     }
+
+/* EACH_SHA_DIGEST gives the names of the list of algorithms, and the same after "PBKDF2-". */
+#define DIGEST_AND_PBKDF2(names, pbkdf2_names, its_digest, family) \
+    {names, &digest_batch_mode, &(family), .digest = &(its_digest)}, \
+    {pbkdf2_names, &pbkdf2_batch_mode, &(family), .digest = &(its_digest)},
 
 const struct batch_algorithm batch_algorithms[] = {
     {"KASUMI-F8", &f8_batch_mode, &kasumi_lanes, &kasumi_cipher, .key_bytes = 16, .key_rows = 2},
-    {"KASUMI-F9", &f9_batch_mode, &kasumi_lanes, &kasumi_cipher, .key_bytes = 16, .key_rows = 2,
-     .tag_bytes = F9_TAG_BYTES},
+    {"KASUMI-F9", &f9_batch_mode, &kasumi_lanes, &kasumi_cipher, .key_bytes = 16, .key_rows = 2},
     CBC("AES-128-CBC", &aes_lanes, &aes_cipher, 16, 11),
     CBC("AES-192-CBC", &aes_lanes, &aes_cipher, 24, 13),
     CBC("AES-256-CBC", &aes_lanes, &aes_cipher, 32, 15),
@@ -30,10 +35,7 @@ const struct batch_algorithm batch_algorithms[] = {
     CBC("DES-EDE3-CBC", &des_lanes, &des_cipher, 24, 3),
     CBC("KASUMI-CBC", &kasumi_lanes, &kasumi_cipher, 16, 2),
     CBC("MISTY1-CBC", &misty1_lanes, &misty1_cipher, 16, 2),
-    {"SHA2-256:SHA-256:SHA256", &digest_batch_mode, &sha256_lanes, .digest = &sha256_digest,
-     .tag_bytes = 32},
-    {"SHA2-512:SHA-512:SHA512", &digest_batch_mode, &sha512_lanes, .digest = &sha512_digest,
-     .tag_bytes = 64},
+    EACH_SHA_DIGEST(DIGEST_AND_PBKDF2) /* and the end: */
     {0},
 };
 
@@ -53,6 +55,15 @@ const struct batch_algorithm *batch_algorithm_find(const char *name, size_t leng
 {
     for (const struct batch_algorithm *entry = batch_algorithms; entry->names != NULL; entry++)
         if (has_name(entry->names, name, length))
+            return entry;
+    return NULL;
+}
+
+const struct batch_algorithm *batch_algorithm_over(const struct batch_mode *mode,
+                                                   const struct digest *digest)
+{
+    for (const struct batch_algorithm *entry = batch_algorithms; entry->names != NULL; entry++)
+        if (entry->mode == mode && entry->digest == digest)
             return entry;
     return NULL;
 }

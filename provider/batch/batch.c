@@ -1,6 +1,7 @@
 #include "batch/batch.h"
 
 #include "batch/job.h"
+#include "modes/kdf/pbkdf2.h"
 
 /* A window is sorted by length. With a few jobs for each lane, the lanes then end together. */
 enum {
@@ -145,18 +146,35 @@ void batch_free(struct batch *batch, const struct allocator *allocator)
 /* What is in a window. */
 struct load {
     size_t jobs;
+    size_t chains;
     uint64_t blocks;
     uint64_t longest;
 };
 
+static void add_job(struct load *load, const struct batch *batch, const struct sliced_job *job)
+{
+    const struct batch_algorithm *algorithm = batch->algorithm;
+    const bool derives = algorithm->mode->derives_keys;
+    const int block_shift = __builtin_ctzll(batch->scheduler.block_bytes);
+    const size_t chains = derives ? pbkdf2_blocks(algorithm->digest, job->out_size) : 1;
+    const uint64_t blocks =
+        derives ? 2 * (uint64_t)(job->iterations - 1)
+                : (job_bytes(algorithm, job) >> block_shift) + algorithm->mode->extra_blocks;
+
+    batch->jobs[load->jobs++] = job;
+    load->chains += chains;
+    load->blocks += chains * blocks;
+    load->longest = blocks > load->longest ? blocks : load->longest;
+}
+
 /*
- * The lanes take the jobs in rounds, and cannot end before the longest does. One that is far above
+ * The lanes take the chains in rounds, and cannot end before the longest does. One that is far above
  * the mean counts for less, since it will finish alone.
  */
 static uint64_t steps_for(const struct load *load, size_t lanes)
 {
-    const uint64_t mean = load->blocks / load->jobs;
-    const uint64_t in_rounds = (load->jobs + lanes - 1) / lanes * mean;
+    const uint64_t mean = load->blocks / load->chains;
+    const uint64_t in_rounds = (load->chains + lanes - 1) / lanes * mean;
     const uint64_t longest = load->longest < 2 * mean ? load->longest : 2 * mean;
 
     return in_rounds > longest ? in_rounds : longest;
@@ -185,12 +203,12 @@ static struct lane_choice choose(const struct batch *batch, const struct load *l
     for (size_t i = 0; i < batch->choice_count; i++) {
         const struct lane_choice choice = batch->choices[i];
 
-        if (load->jobs < choice.least_busy)
+        if (load->chains < choice.least_busy)
             continue;
 
         const size_t lanes = choice.kernel->lanes;
         const uint64_t cost = choice.step_cost * steps_for(load, lanes) +
-                              setup_cost(&batch->scheduler, lanes, load->jobs);
+                              setup_cost(&batch->scheduler, lanes, load->chains);
 
         if (cost < least_cost) {
             best = choice;
@@ -217,17 +235,19 @@ static void run_window(struct batch *batch, const struct load *load)
             mode->run_alone(batch, batch->jobs[i]);
         return;
     }
+
+    const size_t used = smaller(load->chains, batch->window);
+
     mode->run_together(batch, load->jobs);
     scheduler_wipe(&batch->scheduler, kernel);
-    wipe(batch->chains, load->jobs * sizeof *batch->chains);
-    wipe(batch->scratch, load->jobs * mode->scratch_bytes);
+    wipe(batch->chains, used * sizeof *batch->chains);
+    wipe(batch->scratch, used * mode->scratch_bytes);
 }
 
 __attribute__((noinline)) static size_t run_jobs(struct batch *batch, void *jobs, size_t count,
                                                  size_t job_size)
 {
     const struct batch_algorithm *algorithm = batch->algorithm;
-    const int block_shift = __builtin_ctzll(batch->scheduler.block_bytes);
     struct load load = {0};
     size_t bad = 0;
 
@@ -235,17 +255,13 @@ __attribute__((noinline)) static size_t run_jobs(struct batch *batch, void *jobs
     batch->bulk_blocks = 0;
     for (size_t i = 0; i < count; i++) {
         struct sliced_job *job = (void *)((uint8_t *)jobs + i * job_size);
-        const uint64_t blocks =
-            (job_bytes(algorithm, job) >> block_shift) + algorithm->mode->extra_blocks;
 
         job->status = (int)job_check(algorithm, job, job_size);
         if (job->status != SLICED_DONE) {
             bad++;
             continue;
         }
-        batch->jobs[load.jobs++] = job;
-        load.blocks += blocks;
-        load.longest = blocks > load.longest ? blocks : load.longest;
+        add_job(&load, batch, job);
         if (load.jobs == batch->window) {
             run_window(batch, &load);
             load = (struct load){0};

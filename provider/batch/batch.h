@@ -44,7 +44,7 @@ void batch_free(struct batch *batch, const struct allocator *allocator);
 
 /*
  * Gives each job a status, and returns how many are bad. The jobs are `job_size` apart, which is
- * no less than a sliced_job and keeps its alignment. No secret stays in the batch.
+ * no less than FIRST_JOB_BYTES and keeps its alignment. No secret stays in the batch.
  */
 size_t batch_run(struct batch *batch, void *jobs, size_t count, size_t job_size);
 

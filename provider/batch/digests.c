@@ -1,4 +1,4 @@
-/* SHA-2 over many messages, in two passes: the whole blocks, and the padded ends. */
+/* SHA-1 or SHA-2 over many messages, in two passes: the whole blocks, and the padded ends. */
 #include "batch/batch.h"
 
 /* All zero before a window. */

@@ -111,8 +111,8 @@ static void run_alone(struct batch *batch, const struct sliced_job *job)
 static void run_together(struct batch *batch, size_t count)
 {
     static const struct chaining ivs = {place_iv_key, encrypt_iv_alone, cbc_gather_64,
-                                        cbc_scatter_64};
-    static const struct chaining text = {place_plain_key, crypt_alone, gather, scatter};
+                                        .scatter = cbc_scatter_64};
+    static const struct chaining text = {place_plain_key, crypt_alone, gather, .scatter = scatter};
 
     for (size_t i = 0; i < count; i++)
         start_iv(&batch->chains[i], batch->jobs[i]);

@@ -60,9 +60,9 @@ static void run_alone(struct batch *batch, const struct sliced_job *job)
 
 static void run_together(struct batch *batch, size_t count)
 {
-    static const struct chaining text = {place_plain_key, absorb_alone, cbc_gather_64, scatter};
+    static const struct chaining text = {place_plain_key, absorb_alone, cbc_gather_64, .scatter = scatter};
     static const struct chaining sums = {place_sum_key, encrypt_sum_alone, cbc_gather_64,
-                                         cbc_scatter_64};
+                                         .scatter = cbc_scatter_64};
     const struct sliced_job *const *jobs = batch->jobs;
     struct chain *chains = batch->chains;
 
@@ -93,6 +93,7 @@ static void run_together(struct batch *batch, size_t count)
 
 const struct batch_mode f9_batch_mode = {
     .counts_bits = true,
+    .tag_bytes = F9_TAG_BYTES,
     .takes_direction = true,
     .has_modified_key = true,
     .extra_blocks = 3,

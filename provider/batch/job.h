@@ -4,7 +4,11 @@
 
 #include "batch/algorithms.h"
 
-/* SLICED_DONE for a job that may run. It has `job_size` bytes, no fewer than a sliced_job. */
+enum {
+    FIRST_JOB_BYTES = offsetof(struct sliced_job, iterations), /* in the first sliced.h */
+};
+
+/* SLICED_DONE for a job that may run. It has `job_size` bytes, no fewer than FIRST_JOB_BYTES. */
 enum sliced_status job_check(const struct batch_algorithm *algorithm, const struct sliced_job *job,
                              size_t job_size);
 

@@ -13,5 +13,6 @@ const struct lane_family kasumi_lanes = {.primitive = &kasumi_cipher, .key_growt
 const struct lane_family misty1_lanes = {.primitive = &misty1_cipher, .key_growth = 2};
 const struct lane_family serpent_lanes = {
     .primitive = &serpent_cipher, .takes_schedule = true, .key_growth = 1};
+const struct lane_family sha1_lanes = {.primitive = &sha1_digest};
 const struct lane_family sha256_lanes = {.primitive = &sha256_digest};
 const struct lane_family sha512_lanes = {.primitive = &sha512_digest};

@@ -23,6 +23,7 @@ struct chain {
             uint8_t blocks[F9_MOST_PADDED_BYTES];
         } f9;
         union digest_state *digest;
+        struct hmac_chain *hmac; /* its blocks are iterations, and it has no `in` */
     };
 };
 
@@ -45,6 +46,10 @@ typedef void rows_fn(const void *keys, uint8_t *rows, size_t steps, size_t key_r
 /* Takes every lane's chain `steps` blocks on. Updates its `iv` or `digest`, and no other field. */
 typedef void chains_fn(const void *keys, struct chain *const *lanes, size_t steps, size_t key_rows);
 
+/* An iterate_fn for every lane's `hmac`. */
+typedef void iterations_fn(const struct hmac_padding *padding, struct chain *const *lanes,
+                           size_t steps);
+
 /* All are constant-time. Keys and rows are on cache lines, and `steps` is at least 1. */
 struct lane_kernel {
     struct kernel_traits traits;
@@ -52,6 +57,7 @@ struct lane_kernel {
     slice_keys_fn *slice_keys; /* where it is NULL, `keys` is the rows themselves */
     rows_fn *run_rows;         /* a kernel has either this or the next */
     chains_fn *run_chains;
+    iterations_fn *iterate; /* a digest's has this too */
 };
 
 /* What the lane kernels of one cipher or digest share. */
@@ -68,6 +74,6 @@ static inline struct kernel_walk lane_kernels(const struct lane_family *family)
 }
 
 extern const struct lane_family aes_lanes, camellia_lanes, des_lanes, kasumi_lanes, misty1_lanes,
-    serpent_lanes, sha256_lanes, sha512_lanes;
+    serpent_lanes, sha1_lanes, sha256_lanes, sha512_lanes;
 
 #endif

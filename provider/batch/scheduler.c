@@ -51,8 +51,11 @@ void scheduler_wipe(const struct scheduler *scheduler, const struct lane_kernel 
     wipe(scheduler->work, lay_out(scheduler, kernel->lanes, kernel->run_rows != NULL).end);
 }
 
-/* Roughly the longest first, so that the lanes run out of work together. */
-static void sort_queue(struct run *run, struct chain *chains, size_t count)
+/*
+ * Roughly the longest first, so that the lanes run out of work together. Not inlined, so that its
+ * counts are off the stack when a kernel runs.
+ */
+__attribute__((noinline)) static void sort_queue(struct run *run, struct chain *chains, size_t count)
 {
     size_t places[LENGTH_CLASSES] = {0};
     unsigned shift = 0;
@@ -134,7 +137,7 @@ static void move_on(struct run *run, size_t steps)
         struct chain *chain = lanes[lane];
 
         if (chain->blocks > steps) {
-            chain->in += bytes;
+            chain->in = chain->in != NULL ? chain->in + bytes : NULL;
             chain->out = chain->out != NULL ? chain->out + bytes : NULL;
             chain->blocks -= steps;
         } else if (chain->blocks > 0) {
@@ -192,7 +195,10 @@ static size_t run_chains(struct run *run)
 
         steps = smaller(steps, blocks > 0 ? blocks : idle_blocks);
     }
-    run->kernel->run_chains(current_keys(run), scheduler->lanes, steps, scheduler->key_rows);
+    if (run->chaining->padding != NULL)
+        run->kernel->iterate(run->chaining->padding, scheduler->lanes, steps);
+    else
+        run->kernel->run_chains(current_keys(run), scheduler->lanes, steps, scheduler->key_rows);
     return steps;
 }
 

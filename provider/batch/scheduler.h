@@ -14,6 +14,8 @@ struct chaining {
     /* Before and after a rows_fn. */
     void (*gather)(const struct rows *rows);
     void (*scatter)(const struct rows *rows);
+
+    const struct hmac_padding *padding; /* if the steps are an iterations_fn's */
 };
 
 struct scheduler {

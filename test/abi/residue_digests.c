@@ -48,7 +48,7 @@ static void check_digest(const struct setup *setup, const EVP_MD *digest)
 {
     const struct kernel_report report = digest_report(digest);
 
-    if (!is_first_sight(fingerprint_text(0, report.name)))
+    if (!is_first_sight(fingerprint_text(fingerprint_text(0, EVP_MD_get0_name(digest)), report.name)))
         return;
     subject.functions = implementation_of(setup->sliced, OSSL_OP_DIGEST, EVP_MD_get0_name(digest));
     subject.block_bytes = (size_t)EVP_MD_get_block_size(digest);
@@ -62,6 +62,7 @@ static void check_digest(const struct setup *setup, const EVP_MD *digest)
     CHECK(fault == NULL, "%s: %s", report.name, fault);
     OSSL_FUNC_digest_freectx(find_function(subject.functions, OSSL_FUNC_DIGEST_FREECTX))(
         subject.context);
+    check_keyed_hash_residue(setup, EVP_MD_get0_name(digest), report.name);
 }
 
 void check_digest_residue(const struct setup *setup)

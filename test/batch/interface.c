@@ -2,12 +2,14 @@
 #include <openssl/err.h>
 #include <stdlib.h>
 
+#include "batch/job.h"
 #include "batch/singly.h"
 #include "evp/support/setup.h"
 #include "support/check.h"
+#include "support/guard.h"
 
 enum {
-    FAULT_COUNT = 13,
+    FAULT_COUNT = 14,
     MOST_BATCH_BYTES = 300 * 1024,
 };
 
@@ -39,10 +41,10 @@ static enum sliced_status spoil_output(struct sliced_job *job,
     if (fault == 9)
         job->out = NULL;
     else if (fault == 10)
-        job->out_size--;
-    else if (fault == 11 && algorithm->cipher != NULL)
+        job->out_size = algorithm->mode->derives_keys ? SIZE_MAX / 2 : job->out_size - 1;
+    else if (fault == 11 && job->key_size > 0)
         job->key = job->out + job->out_size - 1;
-    else if (fault == 12 && algorithm->tag_bytes == 0)
+    else if (fault == 12 && batch_tag_bytes(algorithm) == 0 && algorithm->cipher != NULL)
         job->in = one_in(2) ? job->out + 1 : job->out - 1;
     else
         return SLICED_DONE;
@@ -57,17 +59,19 @@ static enum sliced_status spoil(struct sliced_job *job, const struct batch_algor
 
     switch (fault) {
     case 0:
-        job->size = random_below(sizeof *job);
+        job->size = random_below(FIRST_JOB_BYTES);
         return SLICED_BAD_JOB;
     case 1:
         job->size += 8;
         return SLICED_BAD_JOB;
     case 2:
         job->key_size += one_in(2) ? 8 : SIZE_MAX;
+        if (algorithm->mode->derives_keys)
+            job->key_size = SIZE_MAX;
         return SLICED_BAD_KEY;
     case 3:
         job->key = NULL;
-        return is_keyed ? SLICED_BAD_KEY : SLICED_DONE;
+        return job->key_size > 0 ? SLICED_BAD_KEY : SLICED_DONE;
     case 4:
         job->iv_size += one_in(2) ? 8 : SIZE_MAX;
         return SLICED_BAD_IV;
@@ -85,6 +89,9 @@ static enum sliced_status spoil(struct sliced_job *job, const struct batch_algor
             return SLICED_DONE;
         job->length = algorithm->mode->takes_whole_blocks ? job->length + 4 : SIZE_MAX;
         return SLICED_BAD_INPUT;
+    case 13:
+        job->iterations = job->iterations == 0;
+        return SLICED_BAD_ITERATIONS;
     default:
         return spoil_output(job, algorithm, fault);
     }
@@ -131,7 +138,8 @@ static void check_algorithm(const struct setup *setup, const struct batch_algori
 
     empty.in = empty.out = NULL;
     empty.length = empty.out_size = 0;
-    CHECK(sliced_batch_run(batch, &empty, 1) == (algorithm->tag_bytes == 0),
+    CHECK(sliced_batch_run(batch, &empty, 1) ==
+              (algorithm->cipher != NULL && batch_tag_bytes(algorithm) == 0),
           "%s misjudges an empty job", trial.name);
     ERR_clear_error();
 
@@ -184,10 +192,48 @@ static void check_growth(const struct setup *setup)
     sliced_batch_free(batch);
 }
 
+/* As a program with the first header calls. Its array ends at a guard page. */
+static void check_first_jobs(const struct setup *setup, const char *name, enum sliced_status status)
+{
+    struct first_job {
+        size_t size;
+        const unsigned char *key;
+        size_t key_size;
+        const unsigned char *iv;
+        size_t iv_size;
+        const unsigned char *in;
+        size_t length;
+        unsigned char *out;
+        size_t out_size;
+        unsigned direction;
+        int status;
+    };
+    const struct trial trial =
+        trial_new(batch_algorithm_find(name, strlen(name)), 50, 100, MIXED_LENGTHS);
+    const struct guarded memory = guarded_new(trial.count * sizeof(struct first_job));
+    struct first_job *jobs = (struct first_job *)(void *)memory.end - trial.count;
+    sliced_batch *batch = sliced_batch_new(setup->library, name);
+
+    if (status == SLICED_DONE)
+        expect_single_calls(&trial);
+    else
+        trial_expect(&trial, NULL, NULL);
+    for (size_t i = 0; i < trial.count; i++) {
+        memcpy(&jobs[i], &trial.jobs[i], sizeof *jobs);
+        jobs[i].size = sizeof *jobs;
+    }
+    CHECK(run_raw(batch, jobs, trial.count * sizeof *jobs, sizeof *jobs) != take_error() &&
+              jobs[0].status == (int)status && jobs[trial.count - 1].status == (int)status,
+          "%s misjudges jobs from the first header", name);
+    trial_check(&trial, "the first header");
+    sliced_batch_free(batch);
+    guarded_free(memory);
+}
+
 static void check_missing_batch(const struct setup *setup)
 {
     static const char *const unknown[] = {"",       "KASUMI", "KASUMI-F88", "AES-128-CTR",
-                                          "BF-CBC", NULL};
+                                          "BF-CBC", "PBKDF2", "PBKDF2-MD5", NULL};
     struct sliced_job job = {.status = SLICED_DONE};
 
     for (size_t i = 0; i < COUNT_OF(unknown); i++)
@@ -216,11 +262,14 @@ int main(void)
 {
     REQUIRE(CRYPTO_set_mem_functions(counting_malloc, NULL, NULL) == 1, "cannot watch allocations");
 
-    struct setup setup = setup_open((struct setup_settings){.decline = "aes, des, kasumi, sha2"});
+    struct setup setup = setup_open((struct setup_settings){.decline = "aes, des, kasumi, sha1, sha2, pbkdf2"});
 
     for (const struct batch_algorithm *each = batch_algorithms; each->names != NULL; each++)
         check_algorithm(&setup, each);
     check_growth(&setup);
+    check_first_jobs(&setup, "KASUMI-F9", SLICED_DONE);
+    check_first_jobs(&setup, "SHA256", SLICED_DONE);
+    check_first_jobs(&setup, "PBKDF2-SHA256", SLICED_BAD_ITERATIONS);
     check_missing_batch(&setup);
     setup_close(&setup);
     singly_close();

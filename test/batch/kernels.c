@@ -50,6 +50,11 @@ static void run_chains(const void *keys, struct chain *const *lanes, size_t step
     judge(CALL_KERNEL(subject->run_chains, keys, lanes, steps, key_rows));
 }
 
+static void iterate(const struct hmac_padding *padding, struct chain *const *lanes, size_t steps)
+{
+    judge(CALL_KERNEL(subject->iterate, padding, lanes, steps));
+}
+
 /* A batch ends against a guard page, and so does its plan. Two batches exist at a time. */
 static struct guarded allocations[4];
 static size_t allocation_count;
@@ -126,6 +131,7 @@ static void check_algorithm(const struct batch_algorithm *algorithm)
     wrapper.slice_keys = subject->slice_keys != NULL ? slice_keys : NULL;
     wrapper.run_rows = subject->run_rows != NULL ? run_rows : NULL;
     wrapper.run_chains = subject->run_chains != NULL ? run_chains : NULL;
+    wrapper.iterate = subject->iterate != NULL ? iterate : NULL;
     batch->choices[0].kernel = &wrapper;
     calls = 0;
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {

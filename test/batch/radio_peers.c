@@ -55,7 +55,7 @@ static void by_ipsec_mb(const struct trial *trial, const struct sliced_job *job,
 
     if (size > 0)
         memcpy(in, job->in, size);
-    if (trial->algorithm->tag_bytes == 0) {
+    if (batch_tag_bytes(trial->algorithm) == 0) {
         IMB_KASUMI_INIT_F8_KEY_SCHED(manager, job->key, &schedule);
         IMB_KASUMI_F8_1_BUFFER_BIT(manager, &schedule, load_le64(job->iv), in, out, bits, 0);
     } else if (bits == 0) {

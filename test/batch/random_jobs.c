@@ -2,6 +2,7 @@
 #include "batch/singly.h"
 #include "evp/support/setup.h"
 #include "support/check.h"
+#include "support/digest_list.h"
 #include "support/kernel_lookup.h"
 
 /* Returns whether it is a lane kernel. */
@@ -71,15 +72,18 @@ static void check_tier(const struct setup *setup)
     for (const struct batch_algorithm *each = batch_algorithms; each->names != NULL; each++) {
         sliced_batch *batch = open_batch(setup, each);
         const size_t few_blocks = 5 * batch_block_bytes(each);
+        /* A truncated digest adds nothing that depends on the tier, and PBKDF2's jobs are long. */
+        const size_t most_jobs = each->digest != NULL && (is_truncated(each->digest) || each->mode->derives_keys) ? MOST_JOBS / 10 : MOST_JOBS;
 
         run_trial(setup, batch, trial_new(each, 0, 0, EQUAL_LENGTHS));
-        CHECK(!run_trial(setup, batch, trial_new(each, 1, 300, MIXED_LENGTHS)),
+        CHECK(!run_trial(setup, batch, trial_new(each, 1, 300, MIXED_LENGTHS)) ||
+                  each->mode->derives_keys,
               "%s [%s] gives one job to its lanes", each->names, setup->label);
-        CHECK(run_trial(setup, batch, trial_new(each, MOST_JOBS, few_blocks, A_FEW_LONG)) ||
+        CHECK(run_trial(setup, batch, trial_new(each, most_jobs, few_blocks, A_FEW_LONG)) ||
                   !must_use_lanes(setup, each),
               "%s [%s] leaves its lanes idle", each->names, setup->label);
         for (enum lengths lengths = 0; lengths < LENGTHS_COUNT; lengths++) {
-            const size_t count = random_below(MOST_JOBS >> random_below(8));
+            const size_t count = random_below(most_jobs >> random_below(8));
 
             run_trial(setup, batch, trial_new(each, count, count > 300 ? 160 : 800, lengths));
         }

@@ -3,7 +3,7 @@
 #include <openssl/core_names.h>
 
 #include "batch/job.h"
-#include "evp/support/setup.h"
+#include "evp/support/keyed_hash.h"
 #include "support/check.h"
 
 static struct setup ours;
@@ -27,6 +27,15 @@ static void by_digest(const struct trial *trial, const struct sliced_job *job, v
             trial->name);
 }
 
+static void by_kdf(const struct trial *trial, const struct sliced_job *job, void *context)
+{
+    const struct pbkdf2_input input = {job->key, job->key_size, job->in, job->length,
+                                       job->iterations};
+
+    REQUIRE(pbkdf2_run(context, trial->algorithm->digest->name, &input, job->out, job->out_size),
+            "%s fails singly", trial->name);
+}
+
 static void by_mac(const struct trial *trial, const struct sliced_job *job, void *context)
 {
     unsigned direction = job->direction;
@@ -46,12 +55,17 @@ void expect_single_calls(const struct trial *trial)
 {
     if (ours.library == NULL)
         ours = setup_open((struct setup_settings){.constant_time = "preferred"});
-    if (trial->algorithm->digest != NULL) {
+    if (trial->algorithm->mode->derives_keys) {
+        EVP_KDF_CTX *context = pbkdf2_context_new(stock_library(), NULL);
+
+        trial_expect(trial, by_kdf, context);
+        EVP_KDF_CTX_free(context);
+    } else if (trial->algorithm->digest != NULL) {
         EVP_MD *digest = EVP_MD_fetch(stock_library(), trial->name, NULL);
 
         trial_expect(trial, by_digest, digest);
         EVP_MD_free(digest);
-    } else if (trial->algorithm->tag_bytes > 0) {
+    } else if (batch_tag_bytes(trial->algorithm) > 0) {
         EVP_MAC *mac = EVP_MAC_fetch(ours.library, trial->name, "provider=sliced");
         EVP_MAC_CTX *context = EVP_MAC_CTX_new(mac);
 

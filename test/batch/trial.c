@@ -10,6 +10,7 @@ enum {
     MARGIN = 32,       /* bytes watched on the side of the output that has no guard page */
     GUARDED_KEYS = 40, /* jobs whose key and IV are against guard pages too */
     MOST_KEY_BYTES = 32,
+    MOST_PASSWORD_BYTES = 300,
 };
 
 struct slot {
@@ -63,6 +64,20 @@ static void add_key_and_iv(struct sliced_job *job, const struct batch_algorithm 
     job->direction = algorithm->mode->takes_direction ? (unsigned)random_below(2) : 0;
 }
 
+static void add_password(struct sliced_job *job, size_t index, size_t iterations)
+{
+    struct slot *slot = &slots[index];
+    const bool is_guarded = index < GUARDED_KEYS;
+
+    job->key_size = random_size(is_guarded ? MOST_PASSWORD_BYTES : MOST_KEY_BYTES);
+
+    uint8_t *password = is_guarded ? at_either_end(&slot->secrets, job->key_size) : slot->key;
+
+    random_fill(password, job->key_size);
+    job->key = job->key_size > 0 ? password : NULL;
+    job->iterations = iterations;
+}
+
 static struct sliced_job random_job(const struct batch_algorithm *algorithm, size_t index,
                                     size_t length)
 {
@@ -70,7 +85,9 @@ static struct sliced_job random_job(const struct batch_algorithm *algorithm, siz
     struct sliced_job job = {.size = sizeof job, .length = length};
     const size_t in_bytes = job_bytes(algorithm, &job);
 
-    job.out_size = algorithm->tag_bytes > 0 ? algorithm->tag_bytes : in_bytes;
+    job.out_size = batch_tag_bytes(algorithm) > 0 ? batch_tag_bytes(algorithm) : in_bytes;
+    if (algorithm->mode->derives_keys)
+        job.out_size = 1 + random_size(3 * algorithm->digest->digest_bytes);
     job.out = at_either_end(&slot->out, job.out_size);
 
     const size_t before = job.out - slot->out.start < MARGIN ? 0 : MARGIN;
@@ -88,6 +105,8 @@ static struct sliced_job random_job(const struct batch_algorithm *algorithm, siz
     }
     if (algorithm->cipher != NULL)
         add_key_and_iv(&job, algorithm, index);
+    if (algorithm->mode->derives_keys)
+        add_password(&job, index, 1 + length / batch_block_bytes(algorithm));
     return job;
 }
 
@@ -122,7 +141,7 @@ void trial_expect_untouched(size_t index)
 void trial_expect(const struct trial *trial, answer_fn *answer, void *context)
 {
     const struct batch_algorithm *algorithm = trial->algorithm;
-    const bool ends_within_bytes = algorithm->mode->counts_bits && algorithm->tag_bytes == 0;
+    const bool ends_within_bytes = algorithm->mode->counts_bits && batch_tag_bytes(algorithm) == 0;
 
     for (size_t i = 0; i < trial->count; i++) {
         struct sliced_job job = trial->jobs[i];

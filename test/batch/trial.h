@@ -26,7 +26,10 @@ struct trial {
 /* Does one job by other means. For f8 it may write the whole of the last byte. */
 typedef void answer_fn(const struct trial *trial, const struct sliced_job *job, void *context);
 
-/* One trial exists at a time. Every job has its own key and IV, and some work in place. */
+/*
+ * One trial exists at a time. Every job has its own key and IV, and some work in place. PBKDF2's
+ * iterations grow with its salt.
+ */
 struct trial trial_new(const struct batch_algorithm *algorithm, size_t count, size_t most_bytes,
                        enum lengths lengths);
 

@@ -1,6 +1,7 @@
 /* Batches of any size, of good jobs and spoilt ones, against the same jobs done singly. */
 #include <openssl/err.h>
 
+#include "batch/job.h"
 #include "batch/singly.h"
 #include "evp/support/message.h"
 #include "fuzz/menu.h"
@@ -21,18 +22,19 @@ static enum sliced_status spoil(const struct batch_algorithm *algorithm, struct 
     const bool is_keyed = algorithm->cipher != NULL;
     const bool has_input = job->length > 0;
     const bool has_output = job->out_size > 0;
-    const bool makes_text = algorithm->tag_bytes == 0;
+    const bool derives = algorithm->mode->derives_keys;
+    const bool makes_text = batch_tag_bytes(algorithm) == 0 && !derives;
 
-    switch (random_below(12)) {
+    switch (random_below(13)) {
     case 0:
-        job->size ^= change;
+        job->size = change < FIRST_JOB_BYTES ? change : sizeof *job + change;
         return SLICED_BAD_JOB;
     case 1:
-        job->key_size ^= change;
+        job->key_size = derives ? SIZE_MAX : job->key_size ^ change;
         return SLICED_BAD_KEY;
     case 2:
         job->key = NULL;
-        return is_keyed ? SLICED_BAD_KEY : SLICED_DONE;
+        return job->key_size > 0 ? SLICED_BAD_KEY : SLICED_DONE;
     case 3:
         job->iv_size ^= change;
         return SLICED_BAD_IV;
@@ -52,13 +54,16 @@ static enum sliced_status spoil(const struct batch_algorithm *algorithm, struct 
         job->out = NULL;
         return has_output ? SLICED_BAD_OUTPUT : SLICED_DONE;
     case 9:
-        job->out_size = has_output ? change % job->out_size : 0;
+        job->out_size = has_output && !derives ? change % job->out_size : 0;
         return has_output ? SLICED_BAD_OUTPUT : SLICED_DONE;
     case 10:
         if (!is_keyed || !has_output)
             return SLICED_DONE;
         job->key = job->out + change % job->out_size;
         return SLICED_BAD_OUTPUT;
+    case 11:
+        job->iterations = derives ? 0 : change;
+        return SLICED_BAD_ITERATIONS;
     default:
         if (!makes_text || job->out_size < 2)
             return SLICED_DONE;

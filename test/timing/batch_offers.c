@@ -28,6 +28,12 @@ static struct sliced_job job_for(const struct batch_algorithm *algorithm, size_t
         job.iv = secrets.ivs[index];
         job.iv_size = block_bytes;
     }
+    if (algorithm->mode->derives_keys) {
+        job.key = secrets.keys[index];
+        job.key_size = sizeof secrets.keys[index];
+        job.out_size = algorithm->digest->digest_bytes + index % 2;
+        job.iterations = index == 0 ? 5 : 2;
+    }
     return job;
 }
 

@@ -1,12 +1,12 @@
 #include "timing/other_offers.h"
 
-#include "primitives/hash/digest.h"
 #include "support/check.h"
+#include "support/digest_list.h"
 
 void for_each_digest(const struct setup *setup, digest_fn *visit)
 {
-    for (size_t i = 0; all_digests[i] != NULL; i++) {
-        EVP_MD *digest = EVP_MD_fetch(setup->library, all_digests[i]->name, "?provider=sliced");
+    for (size_t i = 0; digest_at(i) != NULL; i++) {
+        EVP_MD *digest = EVP_MD_fetch(setup->library, digest_at(i)->name, "?provider=sliced");
 
         if (digest != NULL && EVP_MD_get0_provider(digest) == setup->sliced)
             visit(setup, digest);

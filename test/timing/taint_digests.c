@@ -1,9 +1,9 @@
-/* Digests and f9, of a secret message. */
+/* Digests, HMAC, PBKDF2 and f9, of secret messages under secret keys. */
 
 #include <openssl/core_names.h>
 
 #include "core/bytes.h"
-#include "primitives/hash/digest.h"
+#include "evp/support/keyed_hash.h"
 #include "support/check.h"
 #include "timing/other_offers.h"
 #include "timing/taint.h"
@@ -30,12 +30,58 @@ unsigned digest_leaks(const EVP_MD *digest)
     return take_leaks();
 }
 
+/* The length of a record's text is secret too, and so then is whether the update succeeds. */
+static void run_record(EVP_MAC_CTX *context, const uint8_t *text, size_t padded_bytes)
+{
+    const OSSL_PARAM params[] = {OSSL_PARAM_size_t(OSSL_MAC_PARAM_TLS_DATA_SIZE, &padded_bytes),
+                                 OSSL_PARAM_END};
+    size_t size = padded_bytes - 100;
+    int status = EVP_MAC_CTX_set_params(context, params) && EVP_MAC_update(context, text, 13);
+
+    mark_secret(&size, sizeof size);
+    status &= EVP_MAC_update(context, text, size);
+    CHECK(is_secret(&size, sizeof size), "Valgrind lost track of a length");
+    mark_public(&status, sizeof status);
+    CHECK(status == 1, "HMAC refuses a record");
+}
+
+static unsigned keyed_hash_leaks(const struct setup *setup, const char *digest, const char *kernel)
+{
+    uint8_t secret[800] = {0};
+    uint8_t out[EVP_MAX_MD_SIZE + 3] = {0};
+    const struct pbkdf2_input input = {secret, 20, secret, 150, 3};
+    EVP_MAC_CTX *mac = hmac_context_new(setup->library, ONLY_OURS);
+    EVP_KDF_CTX *kdf = pbkdf2_context_new(setup->library, ONLY_OURS);
+
+    mark_secret(secret, sizeof secret);
+    for (size_t key_bytes = 7; key_bytes < 200; key_bytes += 57)
+        CHECK(hmac_start(mac, digest, secret, key_bytes) &&
+                  is_secret(out, hmac_complete(mac, secret, key_bytes, out)) &&
+                  strcmp(hmac_kernel(mac), kernel) == 0,
+              "HMAC fails on %s, or Valgrind lost track", kernel);
+    if (serves_tls_records(digest))
+        run_record(mac, secret, sizeof secret);
+    CHECK(pbkdf2_run(kdf, digest, &input, out, sizeof out) && is_secret(out, sizeof out) &&
+              strcmp(pbkdf2_kernel(kdf), kernel) == 0,
+          "PBKDF2 fails on %s, or Valgrind lost track", kernel);
+    EVP_MAC_CTX_free(mac);
+    EVP_KDF_CTX_free(kdf);
+    return take_leaks();
+}
+
 static void taint_digest(const struct setup *setup, const EVP_MD *digest)
 {
     const struct kernel_report report = digest_report(digest);
+    const char *name = EVP_MD_get0_name(digest);
+    const uint64_t fingerprint = fingerprint_text(fingerprint_text(0, name), report.name);
 
-    if (report.constant_time == 1 && is_first_sight(fingerprint_text(0, report.name)))
+    if (report.constant_time != 1)
+        return;
+    if (is_first_sight(fingerprint))
         CHECK(digest_leaks(digest) == 0, "%s leaks [%s]", report.name, setup->label);
+    if (has_our_digest(setup, "SHA2-256") && is_first_sight(fingerprint + 1))
+        CHECK(keyed_hash_leaks(setup, name, report.name) == 0,
+              "HMAC or PBKDF2 over %s leaks on %s", name, report.name);
 }
 
 void taint_digests(const struct setup *setup)

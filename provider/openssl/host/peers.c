@@ -16,14 +16,10 @@ struct peers {
      * provider's teardown reads the library context, so we must not be what delays it.
      */
     _Atomic(const OSSL_CORE_HANDLE *) default_provider;
-};
 
-const OSSL_DISPATCH *dispatch_find(const OSSL_DISPATCH *functions, int id)
-{
-    while (functions->function_id != 0 && functions->function_id != id)
-        functions++;
-    return functions;
-}
+    atomic_size_t era;     /* counts the possible changes, from 1 */
+    atomic_size_t verdict; /* twice the era in which it was found, plus whether the test passed */
+};
 
 struct peers *peers_new(const struct host *host, const OSSL_DISPATCH *upcalls)
 {
@@ -42,6 +38,7 @@ struct peers *peers_new(const struct host *host, const OSSL_DISPATCH *upcalls)
         .dispatch = OSSL_FUNC_provider_get0_dispatch(
             dispatch_find(upcalls, OSSL_FUNC_PROVIDER_GET0_DISPATCH)),
         .lock = PTHREAD_MUTEX_INITIALIZER,
+        .era = 1,
     };
     return peers;
 }
@@ -171,25 +168,80 @@ __attribute__((noinline)) static const OSSL_CORE_HANDLE *seek_own_provider(const
     return host->peers->default_provider;
 }
 
-/* The tables of OpenSSL's own providers are static, so they need not be given back. */
+/* Like libcrypto, we keep the functions for as long as the provider, and give only the list back. */
+static bool find_in(const struct host *host, const OSSL_CORE_HANDLE *peer, int operation,
+                    const char *name, struct delegate *delegate)
+{
+    const size_t length = (size_t)(strchrnul(name, ':') - name);
+    const OSSL_ALGORITHM *algorithms = peer_query(host, peer, operation);
+    const OSSL_DISPATCH *functions = NULL;
+
+    for (const OSSL_ALGORITHM *each = algorithms;
+         functions == NULL && each != NULL && each->algorithm_names != NULL; each++) {
+        const char *names = each->algorithm_names;
+
+        if (names[0] == name[0] && strncmp(names, name, length) == 0 &&
+            (names[length] == ':' || names[length] == '\0'))
+            functions = each->implementation;
+    }
+    peer_unquery(host, peer, operation, algorithms);
+    *delegate = (struct delegate){peer_provctx(host, peer), functions,
+                                  peer != host->peers->default_provider ? peer : NULL};
+    return functions != NULL;
+}
+
 bool delegate_find(const struct host *host, int operation, const char *name,
                    struct delegate *delegate)
 {
     const OSSL_CORE_HANDLE *peer = host->peers->default_provider;
-    const size_t length = strlen(name);
 
     if (peer == NULL)
         peer = seek_own_provider(host);
-    if (peer == NULL)
-        return false;
-    for (const OSSL_ALGORITHM *algorithm = peer_query(host, peer, operation);
-         algorithm != NULL && algorithm->algorithm_names != NULL; algorithm++) {
-        const char *names = algorithm->algorithm_names;
+    return peer != NULL && find_in(host, peer, operation, name, delegate);
+}
 
-        if (strncmp(names, name, length) == 0 && (names[length] == ':' || names[length] == '\0')) {
-            *delegate = (struct delegate){peer_provctx(host, peer), algorithm->implementation};
+__attribute__((noinline)) static bool find_in_any_peer(const struct host *host, int operation,
+                                                       const char *name, struct delegate *delegate)
+{
+    struct census census;
+
+    (void)peers_count(host, &census);
+    for (size_t i = 0; i < census.count; i++)
+        if (find_in(host, census.peers[i], operation, name, delegate))
             return true;
-        }
-    }
     return false;
+}
+
+bool delegate_find_anywhere(const struct host *host, int operation, const char *name,
+                            struct delegate *delegate)
+{
+    return delegate_find(host, operation, name, delegate) ||
+           find_in_any_peer(host, operation, name, delegate);
+}
+
+__attribute__((noinline)) static bool
+test_default_properties(const struct host *host, bool (*test)(const char *query), size_t era)
+{
+    struct census census;
+
+    if (!peers_count(host, &census))
+        return false;
+
+    const bool passed = test(census.default_properties);
+
+    host->peers->verdict = 2 * era + passed;
+    return passed;
+}
+
+bool default_properties_pass(const struct host *host, bool (*test)(const char *query))
+{
+    const size_t era = host->peers->era;
+    const size_t verdict = host->peers->verdict;
+
+    return verdict / 2 == era ? verdict % 2 != 0 : test_default_properties(host, test, era);
+}
+
+void peers_may_have_changed(const struct host *host)
+{
+    host->peers->era++;
 }

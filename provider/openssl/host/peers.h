@@ -24,6 +24,7 @@ struct census {
 struct delegate {
     void *provctx;
     const OSSL_DISPATCH *functions;
+    const OSSL_CORE_HANDLE *module; /* from delegate_find; NULL for the default provider */
 };
 
 /* NULL if there is no memory. The upcalls are the core's, as host_bind gets them. */
@@ -43,13 +44,31 @@ void peer_unquery(const struct host *host, const OSSL_CORE_HANDLE *peer, int ope
                   const OSSL_ALGORITHM *algorithms);
 
 /*
- * Finds the default provider's algorithm by its first name; if that provider has never been
+ * Finds the default provider's algorithm by the first of `name`'s names; if that provider has never been
  * loaded, the FIPS provider's. The answer stays valid until our teardown. Queues no error.
  */
 bool delegate_find(const struct host *host, int operation, const char *name,
                    struct delegate *delegate);
 
+/* The same, but without either of those it takes any provider's. The caller holds the `module`. */
+bool delegate_find_anywhere(const struct host *host, int operation, const char *name,
+                            struct delegate *delegate);
+
+/*
+ * What `test`, always the same one, says of the default properties. A census takes a lock that
+ * every thread wants, so the answer is kept until peers_may_have_changed.
+ */
+bool default_properties_pass(const struct host *host, bool (*test)(const char *query));
+
+/* Any change empties libcrypto's cache of fetches, so that the next one asks us what we offer. */
+void peers_may_have_changed(const struct host *host);
+
 /* The entry with this id, for OSSL_FUNC_ accessors. If there is none, they make NULL of it. */
-const OSSL_DISPATCH *dispatch_find(const OSSL_DISPATCH *functions, int id);
+static inline const OSSL_DISPATCH *dispatch_find(const OSSL_DISPATCH *functions, int id)
+{
+    while (functions->function_id != id && functions->function_id != 0)
+        functions++;
+    return functions;
+}
 
 #endif

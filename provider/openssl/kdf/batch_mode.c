@@ -2,6 +2,7 @@
 #include <openssl/err.h>
 
 #include "batch/batch.h"
+#include "batch/job.h"
 #include "openssl/registry/offer.h"
 
 struct batch_context {
@@ -45,8 +46,9 @@ static bool set_algorithm(struct batch_context *context, const OSSL_PARAM *param
 
     if (algorithm == NULL)
         return FAIL_BECAUSE(host, PROV_R_NOT_SUPPORTED,
-                            "a batch takes KASUMI-F8, KASUMI-F9, SHA2-256, SHA2-512, or the CBC "
-                            "name of AES, Camellia, DES, KASUMI, MISTY1 or Serpent");
+                            "a batch takes KASUMI-F8, KASUMI-F9, SHA1 or a SHA2 name with or "
+                            "without PBKDF2- before it, or the CBC name of AES, Camellia, DES, "
+                            "KASUMI, MISTY1 or Serpent");
     context->batch = batch_new(algorithm, context->offer->policy, &host->allocator);
     return context->batch != NULL || FAIL(host, ERR_R_MALLOC_FAILURE);
 }
@@ -87,7 +89,7 @@ static bool read_job_array(struct job_array *array, const OSSL_PARAM *params)
             has_jobs = true;
         }
     }
-    return has_jobs && array->job_size >= sizeof(struct sliced_job) &&
+    return has_jobs && array->job_size >= FIRST_JOB_BYTES &&
            array->bytes % array->job_size == 0 && (array->jobs != NULL || array->bytes == 0) &&
            ((uintptr_t)array->jobs | array->job_size) % alignof(struct sliced_job) == 0;
 }

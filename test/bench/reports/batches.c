@@ -101,8 +101,8 @@ static size_t make_jobs(const struct row *row)
             .iv_size = algorithm->cipher != NULL ? algorithm->cipher->block_bytes : 0,
             .in = text,
             .length = algorithm->mode->counts_bits ? 8 * size : size,
-            .out = algorithm->tag_bytes > 0 ? results.tags[i] : text,
-            .out_size = algorithm->tag_bytes > 0 ? TAG_ROOM : size,
+            .out = batch_tag_bytes(algorithm) > 0 ? results.tags[i] : text,
+            .out_size = batch_tag_bytes(algorithm) > 0 ? TAG_ROOM : size,
         };
         if (row->peer == OSMOCOM_A5)
             jobs[i].length = A5_BITS;
