@@ -22,13 +22,13 @@ enum sliced_status {
 
 /* Start from all zeroes, and leave zero what the algorithm does not take. Fields may be added. */
 struct sliced_job {
-    size_t size; /* sizeof(struct sliced_job) */
+    size_t size;              /* sizeof(struct sliced_job) */
     const unsigned char *key; /* PBKDF2's password */
     size_t key_size;
     const unsigned char *iv;
     size_t iv_size;
     const unsigned char *in; /* PBKDF2's salt */
-    size_t length; /* of the message: in BITS for f8 and f9, otherwise in bytes */
+    size_t length;           /* of the message: in BITS for f8 and f9, otherwise in bytes */
     unsigned char *out;
     size_t out_size;    /* the room at `out`, in bytes; PBKDF2 fills it */
     unsigned direction; /* f9's, 0 or 1 */

@@ -15,8 +15,12 @@ sub round_constant ($t) { return constant( pack 'V', 2**30 * sqrt( ( 2, 3, 5, 10
 sub mix ( $t, $x, $y, $z ) {
     my $stage = int $t / 20;
     return $x ^ $y ^ $z                if $stage % 2;
-    return ( $x ^ $y ) & ( $y ^ $z ) ^ $y if $stage == 2;
-    return and_not( $x, $z ) ^ $x & $y;
+    return and_not( $x, $z ) ^ $x & $y if $stage == 0;
+    return ternary( 0xe8, $x, $y, $z ) if has('avx512');
+
+    my $is_tied = $y ^ $z;
+    my $agreed  = and_not( $is_tied, $y );
+    return $is_tied & $x ^ $agreed;
 }
 
 1;

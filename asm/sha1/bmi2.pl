@@ -19,18 +19,25 @@ sub next_words (@w) {
     return rotate_lanes_left( $sums, 1 ) ^ rotate_lanes_left( pslldq( $sums, 12 ), 2 );
 }
 
-# $sum is the schedule's word plus the constant.
-sub round ( $v, $t, $sum ) {
-    my ( $A, $B, $C, $D, $E ) = $v->@*;
+sub look_ahead ( $t, $B, $C, $D ) {
     my $rotated_b = rotate_left( $B, 30 );
-    my $next_a    = $E + $sum + mix( $t, $B, $C, $D ) + rotate_left( $A, 5 );
-    $v->@* = ( $next_a, $A, $rotated_b, $C, $D );
+    return mix( $t, $B, $C, $D ), $rotated_b;
+}
+
+# Each round prepares the next one's function and rotated B, which is worth a tenth on Zen 3, in
+# the order of steps that a search found there. $sum is the schedule's word plus the constant.
+sub round ( $v, $t, $sum ) {
+    my ( $A, $mixed, $rotated_b, $C, $D, $E ) = $v->@*;
+    my $partial   = $E + $sum + $mixed;
+    my $term_of_a = rotate_left( $A, 5 );
+    my @ahead     = $t < 79 ? look_ahead( $t + 1, $A, $rotated_b, $C ) : $A;
+    $v->@* = ( $partial + $term_of_a, @ahead, $rotated_b, $C, $D );
     return;
 }
 
 # $place gives the list's room for each four sums. Without @w, they are there already.
 sub rounds ( $place, $words, @w ) {
-    my @v        = $words->@*;
+    my @v        = ( $words->[0], look_ahead( 0, $words->@[ 1 .. 3 ] ), $words->@[ 2 .. 4 ] );
     my $list_sum = sub ($i) { store( $place->($i), paddd( $w[$i], round_constant( 4 * $i ) ) ) };
 
     $list_sum->($_) for keys @w;

@@ -18,7 +18,10 @@ sub rounds ( $word_of_block, @v ) {
     my @w;
     for my $t ( 0 .. 79 ) {
         my ( $A, $B, $C, $D, $E ) = @v;
-        push @w, $t < 16 ? $word_of_block->($t) : rotate_lanes_left( xor_all( @w[ -16, -14, -8, -3 ] ), 1 );
+        push @w,
+            $t < 16
+            ? $word_of_block->($t)
+            : rotate_lanes_left( xor_all( @w[ -16, -14, -8, -3 ] ), 1 );
 
         my $rotated_b = rotate_lanes_left( $B, 30 );
         my $sum       = add_words( 4, $E, $w[-1], round_constant($t), mix( $t, $B, $C, $D ) );
@@ -27,5 +30,11 @@ sub rounds ( $word_of_block, @v ) {
     return @v;
 }
 
-digest_lane_kernels( \@TARGETS, primitive => 'sha1_digest', word_bytes => 4, words => 5, rounds => \&rounds );
+digest_lane_kernels(
+    \@TARGETS,
+    primitive  => 'sha1_digest',
+    word_bytes => 4,
+    words      => 5,
+    rounds     => \&rounds
+);
 write_kernels();

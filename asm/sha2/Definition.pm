@@ -12,16 +12,16 @@ our @EXPORT_OK = qw(variant round_constants add_words small_sigma);
 
 my %VARIANTS = (
     4 => {
-        rounds => 64,
+        rounds       => 64,
         digest_sizes => [ 32, 28 ],
-        big    => [ [ 2, 13, 22 ], [ 6,  11, 25 ] ],
-        small  => [ [ 7, 18, 3 ],  [ 17, 19, 10 ] ]
+        big          => [ [ 2, 13, 22 ], [ 6,  11, 25 ] ],
+        small        => [ [ 7, 18, 3 ],  [ 17, 19, 10 ] ]
     },
     8 => {
-        rounds => 80,
+        rounds       => 80,
         digest_sizes => [ 64, 48, 32, 28 ],
-        big    => [ [ 28, 34, 39 ], [ 14, 18, 41 ] ],
-        small  => [ [ 1,  8,  7 ],  [ 19, 61, 6 ] ]
+        big          => [ [ 28, 34, 39 ], [ 14, 18, 41 ] ],
+        small        => [ [ 1, 8, 7 ], [ 19, 61, 6 ] ]
     },
 );
 

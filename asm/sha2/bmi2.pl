@@ -4,8 +4,8 @@ use v5.36;
 
 use PerlAsm;
 use kernels::Declare;
-use sha2::Definition qw(variant round_constants add_words small_sigma);
-use sha2::Rounds     qw(round_of_paired_block round_of_lone_block);
+use sha2::Definition    qw(variant round_constants add_words small_sigma);
+use sha2::Rounds        qw(round_of_paired_block round_of_lone_block);
 use sha_family::Scalars qw(scalar_kernel);
 
 # The next vector of the schedule, from the last sixteen words.

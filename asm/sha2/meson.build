@@ -1,4 +1,4 @@
 generators += files('bmi2.pl', 'shani.pl', 'shani512.pl')
 
 # For the batch interface.
-generators += files('lanes.pl', 'shani_lanes.pl')
+generators += files('lanes.pl')

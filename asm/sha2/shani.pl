@@ -1,30 +1,69 @@
-# SHA-256 on the SHA extensions: compress_fn, finish_fn and iterate_fn, constant-time.
+# SHA-256 on the SHA extensions, of one message or two, constant-time.
 use v5.36;
 
 use PerlAsm;
 use kernels::Declare;
-use sha2::Extensions   qw(load_state store_state compress_blocks describe_rounds);
-use sha_family::Serial qw(block_pieces define_finish_and_iterate);
+use sha2::Definition       qw(variant round_constants);
+use sha_family::Extensions qw(extension_kernels);
 
-sub compress ( $state, $in, $blocks ) {
-    my @halves = load_state( at($state) );
-    my $step   = sub {
-        my ($after) = compress_blocks( [ @halves, block_pieces( $in, 64 ) ] );
-        @halves = map { paddd( $after->[$_], $halves[$_] ) } 0, 1;
-        $in += 64;
-    };
-    repeat( $blocks, [ \@halves, \$in ], $step );
-    return store_state( at($state), @halves );
+my $REVERSE_WORDS = 0x1b;
+
+# The instructions want the state as ABEF and CDGH, most significant word first.
+sub load_state ($state) {
+    my ( $abcd, $efgh ) = map { pshufd( $state->plus($_)->aligned, $REVERSE_WORDS ) } 0, 16;
+    return punpckhqdq( $efgh, $abcd ), punpcklqdq( $efgh, $abcd );
 }
 
-my %KERNEL = (
-    name          => 'sha256-shani-sse',
-    primitive     => 'sha256_digest',
-    features      => ['sha'],
-    constant_time => 1
-);
+sub abcd_and_efgh ( $abef, $cdgh ) { return punpckhqdq( $cdgh, $abef ), punpcklqdq( $cdgh, $abef ) }
 
-declare_kernel( hash => \%KERNEL );
-kernel_function( \%KERNEL, 'compress', 3, \&compress );
-define_finish_and_iterate( \%KERNEL, describe_rounds() );
+sub store_state ( $state, @halves ) {
+    my @words = abcd_and_efgh(@halves);
+    store( $state->plus( 16 * $_ ), pshufd( $words[$_], $REVERSE_WORDS ) ) for 0, 1;
+    return;
+}
+
+sub next_words (@w) {
+    return sha256msg2( paddd( sha256msg1( @w[ 0, 1 ] ), palignr( @w[ 3, 2 ], 4 ) ), $w[3] );
+}
+
+# The messages take turns of four rounds.
+sub rounds (@messages) {
+    my $constants = table( join q{}, round_constants(4) );
+    my @halves    = map { [ $_->@[ 0, 1 ] ] } @messages;
+    my @words     = map {
+        [ map { swap_lane_bytes( $_, 4 ) } $_->@[ 2 .. 5 ] ]
+    } @messages;
+    for my $i ( 0 .. 15 ) {
+        for my $message ( keys @messages ) {
+            my ( $abef, $cdgh ) = $halves[$message]->@*;
+            my $w    = $words[$message];
+            my $sums = paddd( $w->[$i], $constants->plus( 16 * $i ) );
+            $cdgh             = sha256rnds2( $cdgh, $abef, $sums );
+            $abef             = sha256rnds2( $abef, $cdgh, pshufd( $sums, 0x0e ) );
+            $halves[$message] = [ $abef, $cdgh ];
+            push $w->@*, next_words( $w->@[ $i .. $i + 3 ] ) if $i < 12;
+        }
+    }
+    return @halves;
+}
+
+sub add_state ( $after, @halves ) {
+    return map { paddd( $after->[$_], $halves[$_] ) } 0, 1;
+}
+
+sub digest_pieces (@halves) {
+    return map { swap_lane_bytes( $_, 16 ) } abcd_and_efgh(@halves);
+}
+
+extension_kernels(
+    name          => 'sha256-shani-sse',
+    lanes_name    => 'sha256-lanes-shani',
+    primitive     => 'sha256_digest',
+    digest_sizes  => variant(4)->{digest_sizes},
+    load_state    => \&load_state,
+    store_state   => \&store_state,
+    rounds        => \&rounds,
+    add_state     => \&add_state,
+    digest_pieces => \&digest_pieces,
+);
 write_kernels();

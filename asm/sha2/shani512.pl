@@ -6,7 +6,7 @@ use v5.36;
 
 use PerlAsm;
 use kernels::Declare;
-use sha2::Definition qw(variant round_constants);
+use sha2::Definition   qw(variant round_constants);
 use sha_family::Serial qw(block_pieces define_finish_and_iterate);
 
 my $SWAP_WORDS = 0x4e;
@@ -52,8 +52,11 @@ sub compress_block ( $pieces, @before ) {
 
 sub compress ( $state, $in, $blocks ) {
     my @halves = load_state( at($state) );
-    repeat( $blocks, [ \@halves, \$in ],
-        sub { @halves = compress_block( [ block_pieces( $in, 128 ) ], @halves ); $in += 128 } );
+    repeat(
+        $blocks,
+        [ \@halves, \$in ],
+        sub { @halves = compress_block( [ block_pieces( $in, 128 ) ], @halves ); $in += 128 }
+    );
 
     my @pieces = pieces_of( map { pshufd( $_, $SWAP_WORDS ) } @halves );
     store( at( $state, 16 * $_ ), $pieces[$_] ) for keys @pieces;
@@ -61,7 +64,11 @@ sub compress ( $state, $in, $blocks ) {
 }
 
 sub absorb ( $state, @pieces ) {
-    return [ pieces_of( map { swap_lane_bytes( $_, 16 ) } compress_block( \@pieces, load_state($state) ) ) ];
+    return [
+        pieces_of(
+            map { swap_lane_bytes( $_, 16 ) } compress_block( \@pieces, load_state($state) )
+        )
+    ];
 }
 
 my %KERNEL = (
@@ -77,6 +84,8 @@ define_finish_and_iterate(
     \%KERNEL,
     block_bytes  => 128,
     digest_sizes => variant(8)->{digest_sizes},
-    absorb       => sub ($message) { at_width( 32, sub { absorb( $message->@* ) } ) }
+    absorb       => sub ($message) {
+        at_width( 32, sub { absorb( $message->@* ) } );
+    }
 );
 write_kernels();

@@ -102,7 +102,8 @@ sub scalar_kernel ( $target, %how ) {
     kernel_function( { %kernel, width => 16 },
         'compress_short', 3, sub (@arguments) { _compress_singly( \%how, @arguments ) } );
     return define_finish_and_iterate(
-        \%kernel, %how,
+        \%kernel,
+        %how,
         absorb => sub ($message) {
             my ( $state, @pieces ) = $message->@*;
             return _digest_pieces( _absorb_block( \%how, address_of($state), @pieces ) );

@@ -8,15 +8,15 @@
 #include "primitives/block/kasumi.h"
 #include "primitives/block/serpent.h"
 
-#define CBC(names, family, cipher, key_bytes, key_rows)                      \
-    {                                                                        \
+#define CBC(names, family, cipher, key_bytes, key_rows)                   \
+    {                                                                     \
         names, &cbc_batch_mode, family, cipher, NULL, key_bytes, key_rows \
     }
 
 /* EACH_SHA_DIGEST gives the names of the list of algorithms, and the same after "PBKDF2-". */
-#define DIGEST_AND_PBKDF2(names, pbkdf2_names, its_digest, family) \
+#define DIGEST_AND_PBKDF2(names, pbkdf2_names, its_digest, family)   \
     {names, &digest_batch_mode, &(family), .digest = &(its_digest)}, \
-    {pbkdf2_names, &pbkdf2_batch_mode, &(family), .digest = &(its_digest)},
+        {pbkdf2_names, &pbkdf2_batch_mode, &(family), .digest = &(its_digest)},
 
 const struct batch_algorithm batch_algorithms[] = {
     {"KASUMI-F8", &f8_batch_mode, &kasumi_lanes, &kasumi_cipher, .key_bytes = 16, .key_rows = 2},

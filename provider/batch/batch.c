@@ -168,8 +168,8 @@ static void add_job(struct load *load, const struct batch *batch, const struct s
 }
 
 /*
- * The lanes take the chains in rounds, and cannot end before the longest does. One that is far above
- * the mean counts for less, since it will finish alone.
+ * The lanes take the chains in rounds, and cannot end before the longest does. One that is far
+ * above the mean counts for less, since it will finish alone.
  */
 static uint64_t steps_for(const struct load *load, size_t lanes)
 {

@@ -60,7 +60,8 @@ static void run_alone(struct batch *batch, const struct sliced_job *job)
 
 static void run_together(struct batch *batch, size_t count)
 {
-    static const struct chaining text = {place_plain_key, absorb_alone, cbc_gather_64, .scatter = scatter};
+    static const struct chaining text = {place_plain_key, absorb_alone, cbc_gather_64,
+                                         .scatter = scatter};
     static const struct chaining sums = {place_sum_key, encrypt_sum_alone, cbc_gather_64,
                                          .scatter = cbc_scatter_64};
     const struct sliced_job *const *jobs = batch->jobs;

@@ -55,7 +55,8 @@ void scheduler_wipe(const struct scheduler *scheduler, const struct lane_kernel 
  * Roughly the longest first, so that the lanes run out of work together. Not inlined, so that its
  * counts are off the stack when a kernel runs.
  */
-__attribute__((noinline)) static void sort_queue(struct run *run, struct chain *chains, size_t count)
+__attribute__((noinline)) static void sort_queue(struct run *run, struct chain *chains,
+                                                 size_t count)
 {
     size_t places[LENGTH_CLASSES] = {0};
     unsigned shift = 0;

@@ -48,7 +48,8 @@ static void check_digest(const struct setup *setup, const EVP_MD *digest)
 {
     const struct kernel_report report = digest_report(digest);
 
-    if (!is_first_sight(fingerprint_text(fingerprint_text(0, EVP_MD_get0_name(digest)), report.name)))
+    if (!is_first_sight(
+            fingerprint_text(fingerprint_text(0, EVP_MD_get0_name(digest)), report.name)))
         return;
     subject.functions = implementation_of(setup->sliced, OSSL_OP_DIGEST, EVP_MD_get0_name(digest));
     subject.block_bytes = (size_t)EVP_MD_get_block_size(digest);

@@ -262,7 +262,8 @@ int main(void)
 {
     REQUIRE(CRYPTO_set_mem_functions(counting_malloc, NULL, NULL) == 1, "cannot watch allocations");
 
-    struct setup setup = setup_open((struct setup_settings){.decline = "aes, des, kasumi, sha1, sha2, pbkdf2"});
+    struct setup setup =
+        setup_open((struct setup_settings){.decline = "aes, des, kasumi, sha1, sha2, pbkdf2"});
 
     for (const struct batch_algorithm *each = batch_algorithms; each->names != NULL; each++)
         check_algorithm(&setup, each);

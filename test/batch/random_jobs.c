@@ -73,7 +73,10 @@ static void check_tier(const struct setup *setup)
         sliced_batch *batch = open_batch(setup, each);
         const size_t few_blocks = 5 * batch_block_bytes(each);
         /* A truncated digest adds nothing that depends on the tier, and PBKDF2's jobs are long. */
-        const size_t most_jobs = each->digest != NULL && (is_truncated(each->digest) || each->mode->derives_keys) ? MOST_JOBS / 10 : MOST_JOBS;
+        const size_t most_jobs =
+            each->digest != NULL && (is_truncated(each->digest) || each->mode->derives_keys)
+                ? MOST_JOBS / 10
+                : MOST_JOBS;
 
         run_trial(setup, batch, trial_new(each, 0, 0, EQUAL_LENGTHS));
         CHECK(!run_trial(setup, batch, trial_new(each, 1, 300, MIXED_LENGTHS)) ||

@@ -18,8 +18,8 @@ for cipher in AES-256-GCM BF-CBC CAMELLIA-256-GCM SERPENT-256-GCM TWOFISH-256-CB
         check "OpenVPN with $cipher" self_test --cipher $cipher
     fi
 done
-if watch_cipher WHIRLPOOL; then
-    check 'OpenVPN with Whirlpool' self_test --cipher AES-128-CBC --auth WHIRLPOOL
+if watch_cipher HMAC; then
+    check 'OpenVPN with HMAC over Whirlpool' self_test --cipher AES-128-CBC --auth WHIRLPOOL
 fi
 
 # Its own option, with no openssl.cnf.

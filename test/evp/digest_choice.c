@@ -22,7 +22,8 @@ static const uint8_t secret[] = "a key, a password, a salt and a message";
 static enum worker worker_of(bool is_done, bool is_right, const char *kernel)
 {
     /* Under `fips=yes` OpenSSL's PBKDF2 leaves an error from fetching SHA-1, its default. */
-    CHECK(is_done ? is_right && (ERR_peek_error() == 0 || kernel[0] == '\0') : ERR_peek_error() != 0,
+    CHECK(is_done ? is_right && (ERR_peek_error() == 0 || kernel[0] == '\0')
+                  : ERR_peek_error() != 0,
           "a result is wrong, or the queue of errors has %lx", ERR_peek_error());
     ERR_clear_error();
     if (!is_done)

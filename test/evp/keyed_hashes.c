@@ -82,7 +82,8 @@ static size_t record_tag(size_t side, const uint8_t *record, size_t size, size_t
     return written;
 }
 
-/* For any size at all we give the plain HMAC or nothing; and nothing only where OpenSSL is wrong. */
+/* For any size at all we give the plain HMAC or nothing; and nothing only where OpenSSL is wrong.
+ */
 static void check_record(size_t padded_bytes, size_t size)
 {
     const uint8_t *record = guarded_bytes(HEADER_BYTES + padded_bytes);

@@ -41,7 +41,8 @@ static void use_hmac(void)
     run.worked = copy != NULL && hmac_complete(copy, run.secret, 1, run.result) > 0 &&
                  EVP_MAC_CTX_set_params(copy, params) == 1 &&
                  EVP_MAC_update(copy, run.secret, 13) == 1 &&
-                 (hmac_complete(copy, run.secret, 600, run.result + EVP_MAX_MD_SIZE) > 0) == serves_tls_records(run.digest);
+                 (hmac_complete(copy, run.secret, 600, run.result + EVP_MAX_MD_SIZE) > 0) ==
+                     serves_tls_records(run.digest);
     run.kernel = copy != NULL ? hmac_kernel(copy) : "";
     EVP_MAC_CTX_free(copy);
     EVP_MAC_CTX_free(context);

@@ -92,8 +92,8 @@ static EVP_MD_CTX *started(OSSL_LIB_CTX *library, const char *name, const char *
 
 void compare_digest_calls(const struct setup *setup)
 {
-    static void (*const calls[])(struct digest_twin *) = {start,  update, update,
-                                                          update, finish, replace_by_copy, give_master_secret};
+    static void (*const calls[])(struct digest_twin *) = {
+        start, update, update, update, finish, replace_by_copy, give_master_secret};
     const char *name = digest_at(random_below(digest_count()))->name;
     struct digest_twin twin = {name, started(setup->library, name, "provider=sliced"),
                                started(stock_library(), name, NULL), .is_open = true};

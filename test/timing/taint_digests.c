@@ -80,8 +80,8 @@ static void taint_digest(const struct setup *setup, const EVP_MD *digest)
     if (is_first_sight(fingerprint))
         CHECK(digest_leaks(digest) == 0, "%s leaks [%s]", report.name, setup->label);
     if (has_our_digest(setup, "SHA2-256") && is_first_sight(fingerprint + 1))
-        CHECK(keyed_hash_leaks(setup, name, report.name) == 0,
-              "HMAC or PBKDF2 over %s leaks on %s", name, report.name);
+        CHECK(keyed_hash_leaks(setup, name, report.name) == 0, "HMAC or PBKDF2 over %s leaks on %s",
+              name, report.name);
 }
 
 void taint_digests(const struct setup *setup)

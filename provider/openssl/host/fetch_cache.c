@@ -39,7 +39,8 @@ void fetch_ahead_of_generator(const struct host *host)
 {
     static const char *const ciphers[] = {"AES-128-CTR", "AES-128-ECB", "AES-192-CTR",
                                           "AES-192-ECB", "AES-256-CTR", "AES-256-ECB"};
-    static const char *const digests[] = {"SHA1", "SHA2-224", "SHA2-256", "SHA2-384", "SHA2-512", "SHA2-512/224", "SHA2-512/256"};
+    static const char *const digests[] = {"SHA1",     "SHA2-224",     "SHA2-256",    "SHA2-384",
+                                          "SHA2-512", "SHA2-512/224", "SHA2-512/256"};
 
     if (!host_is_at_least(host, 3, 5))
         return;

@@ -168,7 +168,8 @@ __attribute__((noinline)) static const OSSL_CORE_HANDLE *seek_own_provider(const
     return host->peers->default_provider;
 }
 
-/* Like libcrypto, we keep the functions for as long as the provider, and give only the list back. */
+/* Like libcrypto, we keep the functions for as long as the provider, and give only the list back.
+ */
 static bool find_in(const struct host *host, const OSSL_CORE_HANDLE *peer, int operation,
                     const char *name, struct delegate *delegate)
 {

@@ -44,8 +44,8 @@ void peer_unquery(const struct host *host, const OSSL_CORE_HANDLE *peer, int ope
                   const OSSL_ALGORITHM *algorithms);
 
 /*
- * Finds the default provider's algorithm by the first of `name`'s names; if that provider has never been
- * loaded, the FIPS provider's. The answer stays valid until our teardown. Queues no error.
+ * Finds the default provider's algorithm by the first of `name`'s names; if that provider has never
+ * been loaded, the FIPS provider's. The answer stays valid until our teardown. Queues no error.
  */
 bool delegate_find(const struct host *host, int operation, const char *name,
                    struct delegate *delegate);

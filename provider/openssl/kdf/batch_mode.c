@@ -89,8 +89,8 @@ static bool read_job_array(struct job_array *array, const OSSL_PARAM *params)
             has_jobs = true;
         }
     }
-    return has_jobs && array->job_size >= FIRST_JOB_BYTES &&
-           array->bytes % array->job_size == 0 && (array->jobs != NULL || array->bytes == 0) &&
+    return has_jobs && array->job_size >= FIRST_JOB_BYTES && array->bytes % array->job_size == 0 &&
+           (array->jobs != NULL || array->bytes == 0) &&
            ((uintptr_t)array->jobs | array->job_size) % alignof(struct sliced_job) == 0;
 }
 

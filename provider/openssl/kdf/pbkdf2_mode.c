@@ -1,4 +1,5 @@
-/* PBKDF2 as an EVP_KDF. The parameters stay here; a passed context gets them when it is to derive. */
+/* PBKDF2 as an EVP_KDF. The parameters stay here; a passed context gets them when it is to derive.
+ */
 #include "batch/batch.h"
 #include "modes/kdf/pbkdf2.h"
 #include "openssl/digest/choice.h"
@@ -225,8 +226,13 @@ static int set_params(void *kctx, const OSSL_PARAM params[])
 }
 
 /* Not inlined, so that its list is not on the stack beneath a wide kernel. */
-__attribute__((noinline)) static int pass_derivation_on(struct pbkdf2_context *context, uint8_t *key, size_t size)
+__attribute__((noinline)) static int pass_derivation_on(struct pbkdf2_context *context,
+                                                        uint8_t *key, size_t size)
 {
+    /* Its copies would outlive a new password, and it cannot be copied while it has empty ones. */
+    static const OSSL_PARAM unset[] = {
+        OSSL_PARAM_octet_string(OSSL_KDF_PARAM_PASSWORD, NULL, LEAST_SALT_BYTES),
+        OSSL_PARAM_octet_string(OSSL_KDF_PARAM_SALT, NULL, LEAST_SALT_BYTES), OSSL_PARAM_END};
     const struct passed_context *passed = &context->choice.passed;
     int pkcs5 = context->bounds == BOUNDS_OFF;
     const OSSL_PARAM params[] = {
@@ -238,8 +244,11 @@ __attribute__((noinline)) static int pass_derivation_on(struct pbkdf2_context *c
         OSSL_PARAM_END,
     };
 
-    return OSSL_FUNC_kdf_derive(passed_function(passed, OSSL_FUNC_KDF_DERIVE))(
+    const int status = OSSL_FUNC_kdf_derive(passed_function(passed, OSSL_FUNC_KDF_DERIVE))(
         passed->context, key, size, context->bounds == BOUNDS_UNSET ? params + 1 : params);
+
+    (void)digest_choice_pass_on(&context->choice, unset);
+    return status;
 }
 
 /* False, with no error, if the blocks are to go one after another. */
@@ -303,7 +312,8 @@ static int derive(void *kctx, unsigned char *key, size_t keylen, const OSSL_PARA
         return FAIL(host_of(context), PROV_R_MISSING_PASS);
     if (context->salt.bytes == NULL)
         return FAIL(host_of(context), PROV_R_MISSING_SALT);
-    if ((!context->has_chosen && !choose_digest(context, &(struct digest_request){.name = &sha1})) ||
+    if ((!context->has_chosen &&
+         !choose_digest(context, &(struct digest_request){.name = &sha1})) ||
         !check_password(context, context->password.size) ||
         !is_enough(context, keylen, LEAST_KEY_BYTES, PROV_R_KEY_SIZE_TOO_SMALL) ||
         !check_salt(context, context->salt.size) || !check_iterations(context, context->iterations))

@@ -3,6 +3,9 @@
  * on here while a passed context has the next digest, or the reverse. Calls that come too early
  * fail without an error, also as there.
  */
+#include <openssl/err.h>
+#include <openssl/evperr.h>
+
 #include "openssl/digest/choice.h"
 #include "openssl/tls/hmac_records.h"
 
@@ -228,7 +231,7 @@ __attribute__((noinline)) static int update_otherwise(struct hmac_context *conte
         return FAIL_BECAUSE(host_of(context), PROV_R_INVALID_DATA, "the buffer is NULL");
     /* Before 3.2 OpenSSL takes it, and only a further final gives garbage. That one we refuse. */
     return !host_is_at_least(host_of(context), 3, 2) ||
-           FAIL(host_of(context), PROV_R_INVALID_STATE);
+           FAIL(host_of(context), ERR_PACK(ERR_LIB_EVP, 0, EVP_R_UPDATE_ERROR));
 }
 
 static int update(void *mctx, const unsigned char *in, size_t size)
@@ -247,8 +250,8 @@ static int final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)
     const struct passed_context *passed = &context->choice.passed;
 
     if (context->phase == PASSED_ON)
-        return OSSL_FUNC_mac_final(passed_function(passed, OSSL_FUNC_MAC_FINAL))(passed->context,
-                                                                                 out, outl, outsize);
+        return OSSL_FUNC_mac_final(passed_function(passed, OSSL_FUNC_MAC_FINAL))(
+            passed->context, out, outl, outsize);
     *outl = 0;
     if (context->phase == WITHOUT_KEY)
         return false;
@@ -262,7 +265,7 @@ static int final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)
         return *outl > 0;
     }
     if (context->phase == AFTER_TAG)
-        return FAIL(host_of(context), PROV_R_INVALID_STATE);
+        return FAIL(host_of(context), ERR_PACK(ERR_LIB_EVP, 0, EVP_R_FINAL_ERROR));
     context->phase = AFTER_TAG;
     *outl = size;
     hmac_finish(&context->hmac, out);
@@ -281,9 +284,9 @@ static bool get_block_size(const struct digest_choice *choice, OSSL_PARAM *param
     OSSL_PARAM alone[] = {*param, OSSL_PARAM_END};
 
     if (choice->passed.context == NULL)
-        return param_set_uint(
-            param,
-            choice->ours != NULL ? (unsigned)choice->ours->algorithm->digest->block_bytes : 0);
+        return param_set_uint(param, choice->ours != NULL
+                                         ? (unsigned)choice->ours->algorithm->digest->block_bytes
+                                         : 0);
 
     const bool is_answered = pass_get_on(&choice->passed, alone) > 0;
 
@@ -299,8 +302,8 @@ static bool get_param(const struct hmac_context *context, OSSL_PARAM *param)
         return param_set_size(param, hash != NULL ? hash->digest->digest_bytes : 0);
     if (param_is(param, OSSL_MAC_PARAM_BLOCK_SIZE))
         return get_block_size(&context->choice, param);
-    return hash == NULL ||
-           param_report_kernel(param, hash->kernel->traits.name, hash->kernel->traits.constant_time);
+    return hash == NULL || param_report_kernel(param, hash->kernel->traits.name,
+                                               hash->kernel->traits.constant_time);
 }
 
 static int get_params(void *mctx, OSSL_PARAM params[])

@@ -42,7 +42,7 @@ sub kind_of ($row) { return $row->{mode} eq 'digest' ? 'digest' : 'cipher' }
 
 # A truncated digest, such as sha512/384, runs on the kernels of the whole one.
 sub symbol_of ($row) { return $row->{primitive} =~ tr{/}{_}r . '_' . kind_of($row) }
-sub stem_of ($row)   { return $row->{primitive} =~ s{/.*}{}r }
+sub stem_of   ($row) { return $row->{primitive} =~ s{/.*}{}r }
 
 sub entry ($row) {
     my $kind    = kind_of($row);
@@ -97,10 +97,10 @@ sub write_file ( $path, @text ) {
 
 @ARGV == 4 or die "usage: $0 algorithms.txt HEADER LIST SLOTS\n";
 my ( $source, $header, $list, $slots ) = @ARGV;
-my @rows     = read_rows($source);
-my @modes    = uniq map      { $_->{mode} } @rows;
-my @families = uniq sort map { $_->{family} // () } @rows;
-my @with_primitive = grep { $_->{primitive} } @rows;
+my @rows           = read_rows($source);
+my @modes          = uniq map      { $_->{mode} } @rows;
+my @families       = uniq sort map { $_->{family} // () } @rows;
+my @with_primitive = grep          { $_->{primitive} } @rows;
 
 write_file(
     $header,
@@ -112,12 +112,16 @@ write_file(
     ( map { constant( FAMILY => $_ ) . ', ' } @families ),
     "FAMILY_COUNT, FAMILY_NONE = FAMILY_COUNT };\n",
     '#define EACH_SHA_DIGEST(macro)',
-    ( map { batch_digest($_) } grep { $_->{primitive} =~ /\Asha/ } @with_primitive ), "\n"
+    ( map { batch_digest($_) } grep { $_->{primitive} =~ /\Asha/ } @with_primitive ),
+    "\n"
 );
 write_file(
     $list,
     qq{#include "openssl/registry/algorithm.h"\n#include "openssl/registry/digest_names.h"\n\n},
-    ( uniq map { sprintf "extern const struct %s %s;\n", kind_of($_), symbol_of($_) } @with_primitive ),
+    (
+        uniq map { sprintf "extern const struct %s %s;\n", kind_of($_), symbol_of($_) }
+            @with_primitive
+    ),
     ( map { all_of( $_, @with_primitive ) } qw(cipher digest) ),
     "\nconst struct digest_name digest_names[] = {\n",
     ( map { digest_names( $_, $rows[$_] ) } keys @rows ),

@@ -5,7 +5,7 @@
 
 enum {
     MOST_PADDING_BYTES = 256,
-    SPARE_BLOCKS = 3,       /* for the MAC, and for the shorter texts that OpenSSL gets right too */
+    SPARE_BLOCKS = 3, /* for the MAC, and for the shorter texts that OpenSSL gets right too */
     TOO_MANY_BYTES = 1 << 20,
 };
 

@@ -161,7 +161,8 @@ const struct digest sha512_digest = {
 };
 
 const struct digest sha256_224_digest = {
-    .initial.words32 = {0xc1059ed8, 0x367cd507, 0x3070dd17, 0xf70e5939, 0xffc00b31, 0x68581511, 0x64f98fa7, 0xbefa4fa4},
+    .initial.words32 = {0xc1059ed8, 0x367cd507, 0x3070dd17, 0xf70e5939, 0xffc00b31, 0x68581511,
+                        0x64f98fa7, 0xbefa4fa4},
     .name = "SHA2-224",
     .digest_bytes = 28,
     .block_bytes = 64,
@@ -171,7 +172,9 @@ const struct digest sha256_224_digest = {
 };
 
 const struct digest sha512_384_digest = {
-    .initial.words64 = {0xcbbb9d5dc1059ed8, 0x629a292a367cd507, 0x9159015a3070dd17, 0x152fecd8f70e5939, 0x67332667ffc00b31, 0x8eb44a8768581511, 0xdb0c2e0d64f98fa7, 0x47b5481dbefa4fa4},
+    .initial.words64 = {0xcbbb9d5dc1059ed8, 0x629a292a367cd507, 0x9159015a3070dd17,
+                        0x152fecd8f70e5939, 0x67332667ffc00b31, 0x8eb44a8768581511,
+                        0xdb0c2e0d64f98fa7, 0x47b5481dbefa4fa4},
     .name = "SHA2-384",
     .digest_bytes = 48,
     .block_bytes = 128,
@@ -181,7 +184,9 @@ const struct digest sha512_384_digest = {
 };
 
 const struct digest sha512_256_digest = {
-    .initial.words64 = {0x22312194fc2bf72c, 0x9f555fa3c84c64c2, 0x2393b86b6f53b151, 0x963877195940eabd, 0x96283ee2a88effe3, 0xbe5e1e2553863992, 0x2b0199fc2c85b8aa, 0x0eb72ddc81c52ca2},
+    .initial.words64 = {0x22312194fc2bf72c, 0x9f555fa3c84c64c2, 0x2393b86b6f53b151,
+                        0x963877195940eabd, 0x96283ee2a88effe3, 0xbe5e1e2553863992,
+                        0x2b0199fc2c85b8aa, 0x0eb72ddc81c52ca2},
     .name = "SHA2-512/256",
     .digest_bytes = 32,
     .block_bytes = 128,
@@ -191,7 +196,9 @@ const struct digest sha512_256_digest = {
 };
 
 const struct digest sha512_224_digest = {
-    .initial.words64 = {0x8c3d37c819544da2, 0x73e1996689dcd4d6, 0x1dfab7ae32ff9c82, 0x679dd514582f9fcf, 0x0f6d2b697bd44da8, 0x77e36f7304c48942, 0x3f9d85a86a1d36c8, 0x1112e6ad91d692a1},
+    .initial.words64 = {0x8c3d37c819544da2, 0x73e1996689dcd4d6, 0x1dfab7ae32ff9c82,
+                        0x679dd514582f9fcf, 0x0f6d2b697bd44da8, 0x77e36f7304c48942,
+                        0x3f9d85a86a1d36c8, 0x1112e6ad91d692a1},
     .name = "SHA2-512/224",
     .digest_bytes = 28,
     .block_bytes = 128,

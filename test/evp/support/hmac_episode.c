@@ -55,7 +55,7 @@ static void give_params(bool by_init)
 
     for (size_t side = 0; side < SIDES; side++)
         answers[side] = answer_of(by_init ? EVP_MAC_init(twin.sides[side], key, size, params)
-                                            : EVP_MAC_CTX_set_params(twin.sides[side], params));
+                                          : EVP_MAC_CTX_set_params(twin.sides[side], params));
     if (!both_succeed(answers, by_init ? "HMAC's init" : "HMAC's setter", twin.setup)) {
         if (params != NULL)
             recover();
@@ -110,7 +110,8 @@ static void finish(void)
     size_t sizes[SIDES] = {0};
     struct answer answers[SIDES];
 
-    if (twin.is_finished) {
+    /* Until 3.2, OpenSSL's second tag is garbage. */
+    if (twin.is_finished && OpenSSL_version_num() < 0x30200000) {
         CHECK(!twin.keyed_ours || EVP_MAC_final(twin.sides[OUR_SIDE], tags[0], NULL, room) == 0,
               "HMAC finishes twice");
         ERR_clear_error();
@@ -121,9 +122,10 @@ static void finish(void)
     /* Without a key, OpenSSL has an error left from asking itself the size. */
     if (answers[OUR_SIDE].error == 0)
         answers[STOCK_SIDE].error = 0;
-    twin.is_finished = both_succeed(answers, "HMAC's final", twin.setup);
-    CHECK(!twin.is_finished ||
-              (sizes[0] == sizes[1] && memcmp(tags[0], tags[1], sizeof tags[0]) == 0),
+    if (!both_succeed(answers, "HMAC's final", twin.setup))
+        return;
+    twin.is_finished = true;
+    CHECK(sizes[0] == sizes[1] && memcmp(tags[0], tags[1], sizeof tags[0]) == 0,
           "HMAC [%s] gives another tag than OpenSSL's", twin.setup->label);
 }
 

@@ -26,7 +26,8 @@ static const char *our_name(void)
 
 void list_add_digest(struct param_list *list, const struct setup *setup)
 {
-    static const char *const others[] = {"sha256", "Sha-1", "MD5", "SHA3-256", "SM3", "SHA2-25", ""};
+    static const char *const others[] = {"sha256", "Sha-1",   "MD5", "SHA3-256",
+                                         "SM3",    "SHA2-25", ""};
     static const char *const queries[] = {"", "provider=default", "?maker=nobody", "maker=nobody"};
     static int number = 1;
     const char *name = one_in(4) ? others[random_below(COUNT_OF(others))] : our_name();
@@ -68,8 +69,7 @@ static bool is_same_refusal(unsigned long ours, unsigned long stock)
                              (stock == 0 || ERR_GET_LIB(stock) == ERR_LIB_CRYPTO));
 }
 
-bool both_succeed(const struct answer answers[SIDES], const char *call,
-                       const struct setup *setup)
+bool both_succeed(const struct answer answers[SIDES], const char *call, const struct setup *setup)
 {
     const struct answer ours = answers[OUR_SIDE];
     const struct answer stock = answers[STOCK_SIDE];

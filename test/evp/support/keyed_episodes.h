@@ -48,7 +48,6 @@ struct answer {
 struct answer answer_of(int status);
 
 /* Fails a check if they differ. Returns whether both succeeded. */
-bool both_succeed(const struct answer answers[SIDES], const char *call,
-                       const struct setup *setup);
+bool both_succeed(const struct answer answers[SIDES], const char *call, const struct setup *setup);
 
 #endif

@@ -78,7 +78,7 @@ static void derive(void)
         make_list(&list);
     for (size_t side = 0; side < SIDES; side++)
         answers[side] = answer_of(EVP_KDF_derive(twin.sides[side], keys[side], size,
-                                                   list.count > 0 ? list.params : NULL));
+                                                 list.count > 0 ? list.params : NULL));
     note_list(&list, answers[OUR_SIDE].status == 1);
     /* With no digest and a bound broken as well, we give the bound's reason. */
     if (twin.is_unsure)
@@ -134,10 +134,10 @@ void pbkdf2_episode(const struct setup *setup, size_t calls)
 
     if (!has_our_digest(setup, "SHA2-256"))
         return;
-    twin = (struct pbkdf2_twin){setup,
-                                {pbkdf2_context_new(setup->library, ONLY_OURS),
-                                 pbkdf2_context_new(stock_library(), NULL)},
-                                .named_ours = has_our_digest(setup, "SHA1")};
+    twin = (struct pbkdf2_twin){
+        setup,
+        {pbkdf2_context_new(setup->library, ONLY_OURS), pbkdf2_context_new(stock_library(), NULL)},
+        .named_ours = has_our_digest(setup, "SHA1")};
     REQUIRE(twin.sides[OUR_SIDE] != NULL && twin.sides[STOCK_SIDE] != NULL, "there is no PBKDF2");
     while (calls-- > 0)
         (one_in(32) ? reset : choices[random_below(COUNT_OF(choices))])();
