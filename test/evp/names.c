@@ -135,6 +135,11 @@ static void expect_listed(const struct offer *offer, const OSSL_PARAM *ours,
     for (; theirs != NULL && theirs->key != NULL; theirs++) {
         const OSSL_PARAM *match = OSSL_PARAM_locate_const(ours, theirs->key);
 
+        /* OpenSSL 3 gives CCM the lists of GCM, and ignores these. */
+        if (offer->mode == AS_CCM &&
+            strstr("tlsivgen tlsivinv iv-generated", theirs->key) != NULL &&
+            strlen(theirs->key) > 2)
+            continue;
         CHECK(match != NULL, "%s: %s is not %s", offer->name, theirs->key, list);
     }
 }
@@ -216,5 +221,7 @@ int main(void)
     for_each_tier(expect_every_name_unless_preferred);
     for_each_name(check_constants);
     for_each_name(check_fetch_by_oid);
+    for_each_sealer_name(check_constants);
+    for_each_sealer_name(check_fetch_by_oid);
     return check_summary();
 }

@@ -27,6 +27,8 @@ struct offer {
         };
         struct aead_plan aead;
         const struct digest_kernel *digest_kernel;
+        const struct chacha20_kernel *chacha20;
+        const struct poly1305_kernel *poly1305;
     };
     OSSL_DISPATCH dispatch[MAX_DISPATCH_ENTRIES];
 };
@@ -54,6 +56,11 @@ struct mode {
     bool (*get_param)(const struct algorithm *algorithm, const struct mode *mode,
                       OSSL_PARAM *param);
 };
+
+static inline enum name_home home_of(const struct algorithm *algorithm, const struct host *host)
+{
+    return host_is_at_least(host, 3, algorithm->since_minor) ? algorithm->home : NOT_IN_OPENSSL;
+}
 
 /* Adds the entries of a list that ends in a zero one. */
 static inline void offer_functions(struct offer *offer, const OSSL_DISPATCH *functions)
