@@ -70,6 +70,7 @@ our %KINDS = (
             compress       => [ compress_fn => 'compress' ],
             compress_short => [ compress_fn => 'compress_short' ],
             finish         => [ finish_fn   => 'finish' ],
+            iterate        => [ iterate_fn  => 'iterate' ],
         },
     },
     chacha20 => {
@@ -96,6 +97,7 @@ our %KINDS = (
             slice_keys => [ slice_keys_fn => 'slice_keys' ],
             run_rows   => [ rows_fn       => 'run_rows' ],
             run_chains => [ chains_fn     => 'run_chains' ],
+            iterate    => [ iterations_fn => 'iterate' ],
         },
     },
 );

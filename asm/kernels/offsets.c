@@ -40,6 +40,7 @@ void list_offsets(void)
     OFFSET(chain, out);
     OFFSET(chain, iv);
     OFFSET(chain, digest);
+    OFFSET(chain, hmac);
     OFFSET(cipher_key, storage);
     OFFSET(counter_cache, made_for);
     OFFSET(des_key_masks, passes);
@@ -60,6 +61,13 @@ void list_offsets(void)
     OFFSET(gcm_siv_key, hash.table);
     OFFSET(ghash_table, count);
     OFFSET(ghash_table, middle);
+    OFFSET(hmac_chain, pads.inner);
+    OFFSET(hmac_chain, pads.outer);
+    OFFSET(hmac_chain, latest);
+    OFFSET(hmac_chain, sum);
+    SIZE(hmac_padding);
+    OFFSET(hmac_padding, kept);
+    OFFSET(hmac_padding, block);
     OFFSET(kasumi_schedule, by1);
     OFFSET(kasumi_schedule, by5);
     OFFSET(kasumi_schedule, by8);

@@ -19,5 +19,6 @@ const struct lane_family serpent_lanes = {
     .primitive = &serpent_cipher, .takes_schedule = true, .key_growth = 1};
 const struct lane_family sm4_lanes = {
     .primitive = &sm4_cipher, .takes_schedule = true, .key_growth = 1};
+const struct lane_family sha1_lanes = {.primitive = &sha1_digest};
 const struct lane_family sha256_lanes = {.primitive = &sha256_digest};
 const struct lane_family sha512_lanes = {.primitive = &sha512_digest};

@@ -9,6 +9,7 @@ void check_piece_residue(const struct offer *offer, enum direction direction, bo
 void check_sealing_residue(const struct setup *setup);
 void check_record_residue(const struct setup *setup);
 void check_digest_residue(const struct setup *setup);
+void check_keyed_hash_residue(const struct setup *setup, const char *digest, const char *kernel);
 void check_f9_residue(const struct setup *setup);
 void check_batch_residue(const struct setup *setup);
 

@@ -4,13 +4,14 @@ use v5.36;
 
 use List::Util qw(first);
 
-my $MNEMONIC = qr/v?gf2p8affine | (?: vpmultishiftqb | vpbroadcastb ) .* %k/x;
+my $MNEMONIC = qr/v?gf2p8affine | sha1rnds4 | (?: vpmultishiftqb | vpbroadcastb ) .* %k/x;
 
 # What their bytes look like. Other bytes match too; only a disassembler can tell.
 my $MAP_2  = join q{|}, map { sprintf '\x%x2', $_ } 0 .. 15;
 my $MAP_3  = join q{|}, map { sprintf '\x%x3', $_ } 0 .. 15;
 my $AFFINE = qr/(?: \x62 (?:$MAP_3) .. | \xc4 (?:$MAP_3) . | \x0f\x3a ) [\xce\xcf]/xs;
 my $MASKED = qr/\x62 (?:$MAP_2) . [^\x00\x08\x20\x28\x40\x48] [\x78\x83]/xs;
+my $SHA1   = qr/\x0f\x3a\xcc/x;
 
 my $LONGEST_INSTRUCTION = 15;
 
@@ -39,7 +40,7 @@ sub code_sections ($path) {
 sub suspect_ranges ( $section, $image, $symbols ) {
     my $code = substr $image, $section->{offset}, $section->{size};
     my @ranges;
-    while ( $code =~ /(?= [\x62\xc4\x0f] ) (?= $AFFINE | $MASKED )/gx ) {
+    while ( $code =~ /(?= [\x62\xc4\x0f] ) (?= $AFFINE | $MASKED | $SHA1 )/gx ) {
         my $address = $section->{address} + pos $code;
         if ( !@ranges || $address > $ranges[-1][1] + $WORTHWHILE_GAP ) {
             my $function = first { $_ <= $address && $_ >= $section->{address} } $symbols->@*;

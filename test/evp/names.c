@@ -120,7 +120,7 @@ static const OSSL_ALGORITHM *table_of(const OSSL_PROVIDER *provider, int operati
 /* The tables themselves, since fetching merges the aliases of all providers. */
 static int compare_aliases(OSSL_PROVIDER *stock, void *sliced)
 {
-    static const int operations[] = {OSSL_OP_CIPHER, OSSL_OP_DIGEST, OSSL_OP_MAC};
+    static const int operations[] = {OSSL_OP_CIPHER, OSSL_OP_DIGEST, OSSL_OP_MAC, OSSL_OP_KDF};
 
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
         const OSSL_ALGORITHM *stock_table = table_of(stock, operations[i]);

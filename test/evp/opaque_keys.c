@@ -186,7 +186,7 @@ static void check_kdf_is_passed_on(EVP_KDF *stock, void *library)
 {
     EVP_KDF *kdf = EVP_KDF_fetch(library, EVP_KDF_get0_name(stock), NULL);
 
-    if (is_provider(EVP_KDF_get0_provider(stock), "default"))
+    if (is_provider(EVP_KDF_get0_provider(stock), "default") && !EVP_KDF_is_a(stock, "PBKDF2"))
         CHECK(kdf != NULL && is_provider(EVP_KDF_get0_provider(kdf), "sliced") &&
                   EVP_KDF_settable_ctx_params(kdf) == EVP_KDF_settable_ctx_params(stock) &&
                   EVP_KDF_gettable_ctx_params(kdf) == EVP_KDF_gettable_ctx_params(stock),

@@ -145,8 +145,8 @@ static void compare_kdf(EVP_KDF *listed, void *argument)
     EVP_KDF *ours = EVP_KDF_fetch(pair->ours.library, EVP_KDF_get0_name(listed), NULL);
     EVP_KDF *stock = EVP_KDF_fetch(pair->stock, EVP_KDF_get0_name(listed), NULL);
 
-    CHECK((ours != NULL) == (stock != NULL), "%s: %s is %s", pair->story, EVP_KDF_get0_name(listed),
-          ours != NULL ? "there" : "lost");
+    CHECK((ours != NULL) == (stock != NULL) || (ours != NULL && EVP_KDF_is_a(ours, "PBKDF2")),
+          "%s: %s is %s", pair->story, EVP_KDF_get0_name(listed), ours != NULL ? "there" : "lost");
     ERR_clear_error();
     EVP_KDF_free(stock);
     EVP_KDF_free(ours);
@@ -291,9 +291,10 @@ static void check_older_host(void)
     int no_store = 0;
 
     CHECK(try_fetch_cipher(setup.library, "ARIA-128-CCM", "provider=sliced") == NULL &&
-              OSSL_PROVIDER_query_operation(setup.sliced, OSSL_OP_KDF, &no_store) == NULL &&
+              EVP_KDF_fetch(setup.library, "HKDF", "provider=sliced") == NULL &&
               OSSL_PROVIDER_query_operation(setup.sliced, 15, &no_store) == NULL,
           "we offer more than our own, in an OpenSSL without opaque keys");
+    ERR_clear_error();
     setup_close(&setup);
 }
 

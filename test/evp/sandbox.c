@@ -263,8 +263,8 @@ static void check_job(job_fn *job, const struct stage *stock, const struct stage
 /* With our digests declined, a context of ours can only be the suite's cipher's. */
 static void check_suite(const struct suite *suite)
 {
-    struct setup setup =
-        setup_open((struct setup_settings){.decline = "sha2", .constant_time = "required"});
+    struct setup setup = setup_open(
+        (struct setup_settings){.decline = "sha1, sha2, hmac", .constant_time = "required"});
 
     EVP_set_default_properties(setup.library, "?provider=sliced");
 

@@ -72,6 +72,7 @@ static bool run_digest(const struct errand *errand, uint8_t *out, OSSL_PARAM *re
 static bool run_mac(const struct errand *errand, uint8_t *out, OSSL_PARAM *report)
 {
     const OSSL_PARAM params[] = {OSSL_PARAM_octet_string(OSSL_MAC_PARAM_IV, (void *)iv, 8),
+                                 OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_DIGEST, "SHA2-256", 8),
                                  OSSL_PARAM_END};
     EVP_MAC *mac = EVP_MAC_fetch(errand->setup->library, errand->name, OURS);
     EVP_MAC_CTX *context = mac != NULL ? EVP_MAC_CTX_new(mac) : NULL;
@@ -104,6 +105,12 @@ static struct sliced_job job_for(const struct batch_algorithm *algorithm, const 
         job.key_size = algorithm->key_bytes;
         job.iv = iv;
         job.iv_size = algorithm->cipher->block_bytes;
+    }
+    if (algorithm->mode->derives_keys) {
+        job.key = secret;
+        job.key_size = 16;
+        job.out_size = 20;
+        job.iterations = 2;
     }
     return job;
 }

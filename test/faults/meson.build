@@ -12,6 +12,10 @@ stack_test = executable('stack', 'stack.c', 'errand.c', dependencies: evp_suppor
                         link_args: '-Wl,-z,now')
 test('faults-stack', stack_test, suite: 'faults', depends: module, timeout: 300)
 
+keyed_faults = executable('keyed_hashes', 'keyed_hashes.c', dependencies: evp_support,
+                          link_args: '-Wl,-z,now')
+test('faults-keyed-hashes', keyed_faults, suite: 'faults', depends: module, timeout: 300)
+
 test('faults-huge-messages',
      executable('huge_messages', 'huge_messages.c', dependencies: evp_support),
      suite: 'long', depends: module, timeout: 1800)

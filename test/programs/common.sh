@@ -84,13 +84,13 @@ need_program() {
 offered_under() {
     if [[ ! -f offered.$1 ]]; then
         OPENSSL_CONF=alone.cnf SLICED_CONSTANT_TIME=$1 "$OPENSSL" list -cipher-algorithms \
-            -digest-algorithms |
+            -digest-algorithms -mac-algorithms -kdf-algorithms |
             grep '@ sliced$' >"offered.$1" || true
     fi
     grep -qiE " $2[, ]" "offered.$1"
 }
 
-# Makes a cipher or digest the one that the witness records. Where this CPU leaves it to the default
+# Makes an algorithm the one that the witness records. Where this CPU leaves it to the default
 # provider, `required` brings it back. Fails, with a skip, if the module does not have it.
 watch_cipher() {
     watched=$1

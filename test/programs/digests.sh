@@ -12,29 +12,30 @@ signed() {
         witnessed $FILE_BYTES
 }
 
+# same_hmac DIGEST STOCK_OPTION...
 same_hmac() {
-    local command=("$OPENSSL" mac -digest "$watched" -macopt key:secret -in file)
+    local command=("$OPENSSL" mac -digest "$1" -macopt key:secret -in file)
 
     as ours "${command[@]}" HMAC >ours.mac && witnessed $FILE_BYTES &&
-        as stock "${command[@]}" "$@" HMAC | cmp - ours.mac
+        as stock "${command[@]}" "${@:2}" HMAC | cmp - ours.mac
 }
 
 make_file file $FILE_BYTES
 as stock "$OPENSSL" genpkey -quiet -algorithm RSA -out rsa.pem
 as stock "$OPENSSL" genpkey -quiet -algorithm EC -pkeyopt group:P-256 -out ecdsa.pem
 
-for digest in SHA2-256 SHA2-512; do
+for digest in SHA1 SHA2-256 SHA2-384 SHA2-512; do
     watch_cipher $digest || continue
     for key in rsa ecdsa; do
         check "our $key signature with $digest" signed ours stock $key
         check "stock $key signature with $digest" signed stock ours $key
     done
-    check "HMAC with $digest" same_hmac
+    watch_cipher HMAC && check "HMAC with $digest" same_hmac $digest
 done
 
 if ! as stock "$OPENSSL" list -providers -provider legacy >/dev/null 2>&1; then
     skip "HMAC with Whirlpool: this OpenSSL has no legacy provider to compare with"
-elif watch_cipher WHIRLPOOL; then
-    check "HMAC with Whirlpool" same_hmac -provider default -provider legacy
+elif watch_cipher HMAC; then
+    check "HMAC with Whirlpool" same_hmac WHIRLPOOL -provider default -provider legacy
 fi
 finish

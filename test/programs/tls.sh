@@ -58,8 +58,10 @@ else
     skip 'TLS_SM4_GCM_SM3: OpenSSL has it from 4.0'
 fi
 
-# The handshake and every record's HMAC on our SHA-256.
-older SHA2-256 ECDHE-RSA-AES128-SHA256 -tls1_2
+# Every record's HMAC, also where the length of its text is secret.
+older HMAC ECDHE-RSA-AES128-SHA256 -tls1_2
+older HMAC ECDHE-RSA-AES256-SHA384 -tls1_2 -no_etm
+older HMAC CAMELLIA128-SHA -tls1 -no_etm
 
 # Encrypt-then-MAC.
 older AES-128-CBC ECDHE-RSA-AES128-SHA256 -tls1_2

@@ -1,6 +1,6 @@
 /*
  * Stands in for sliced.so in a configuration file, and passes everything on to it. Whenever the
- * cipher or digest WITNESS_CIPHER takes data, it appends "process kernel bytes" to the file
+ * algorithm WITNESS_CIPHER takes or derives data, it appends "process kernel bytes" to the file
  * WITNESS_LOG. Without such proof a program could pass on OpenSSL's own code.
  */
 #include <dlfcn.h>
@@ -27,6 +27,7 @@ static OSSL_FUNC_provider_query_operation_fn *real_query;
 static OSSL_FUNC_cipher_update_fn *real_update;
 static OSSL_FUNC_cipher_cipher_fn *real_one_shot;
 static OSSL_FUNC_digest_update_fn *real_digest_update;
+static OSSL_FUNC_kdf_derive_fn *real_derive;
 static OSSL_FUNC_cipher_get_ctx_params_fn *real_get_params;
 
 /* Again before each fork: sshd closes what it did not open, and its child can open nothing. */
@@ -65,42 +66,49 @@ static int one_shot(void *context, unsigned char *out, size_t *written, size_t r
     return record(real_one_shot(context, out, written, room, in, size), context, size);
 }
 
-static const OSSL_DISPATCH *watched_cipher(const OSSL_DISPATCH *real)
-{
-    static OSSL_DISPATCH functions[MOST_FUNCTIONS];
-
-    for (size_t i = 0; i < MOST_FUNCTIONS - 1 && real[i].function_id != 0; i++) {
-        functions[i] = real[i];
-        if (real[i].function_id == OSSL_FUNC_CIPHER_UPDATE) {
-            real_update = OSSL_FUNC_cipher_update(&real[i]);
-            functions[i].function = (void (*)(void))update;
-        } else if (real[i].function_id == OSSL_FUNC_CIPHER_CIPHER) {
-            real_one_shot = OSSL_FUNC_cipher_cipher(&real[i]);
-            functions[i].function = (void (*)(void))one_shot;
-        } else if (real[i].function_id == OSSL_FUNC_CIPHER_GET_CTX_PARAMS) {
-            real_get_params = OSSL_FUNC_cipher_get_ctx_params(&real[i]);
-        }
-    }
-    return functions;
-}
-
 static int digest_update(void *context, const unsigned char *in, size_t size)
 {
     return record(real_digest_update(context, in, size), context, size);
 }
 
-static const OSSL_DISPATCH *watched_digest(const OSSL_DISPATCH *real)
+static int derive(void *context, unsigned char *key, size_t size, const OSSL_PARAM params[])
+{
+    return record(real_derive(context, key, size, params), context, size);
+}
+
+static void watch_function(OSSL_DISPATCH *entry, int operation)
+{
+    static const int get_params_ids[] = {[OSSL_OP_CIPHER] = OSSL_FUNC_CIPHER_GET_CTX_PARAMS,
+                                         [OSSL_OP_DIGEST] = OSSL_FUNC_DIGEST_GET_CTX_PARAMS,
+                                         [OSSL_OP_MAC] = OSSL_FUNC_MAC_GET_CTX_PARAMS,
+                                         [OSSL_OP_KDF] = OSSL_FUNC_KDF_GET_CTX_PARAMS};
+    const int id = entry->function_id;
+
+    if (id == get_params_ids[operation]) {
+        real_get_params = OSSL_FUNC_cipher_get_ctx_params(entry);
+    } else if (operation == OSSL_OP_CIPHER && id == OSSL_FUNC_CIPHER_UPDATE) {
+        real_update = OSSL_FUNC_cipher_update(entry);
+        entry->function = (void (*)(void))update;
+    } else if (operation == OSSL_OP_CIPHER && id == OSSL_FUNC_CIPHER_CIPHER) {
+        real_one_shot = OSSL_FUNC_cipher_cipher(entry);
+        entry->function = (void (*)(void))one_shot;
+    } else if ((operation == OSSL_OP_DIGEST && id == OSSL_FUNC_DIGEST_UPDATE) ||
+               (operation == OSSL_OP_MAC && id == OSSL_FUNC_MAC_UPDATE)) {
+        real_digest_update = OSSL_FUNC_digest_update(entry);
+        entry->function = (void (*)(void))digest_update;
+    } else if (operation == OSSL_OP_KDF && id == OSSL_FUNC_KDF_DERIVE) {
+        real_derive = OSSL_FUNC_kdf_derive(entry);
+        entry->function = (void (*)(void))derive;
+    }
+}
+
+static const OSSL_DISPATCH *watched(const OSSL_DISPATCH *real, int operation)
 {
     static OSSL_DISPATCH functions[MOST_FUNCTIONS];
 
     for (size_t i = 0; i < MOST_FUNCTIONS - 1 && real[i].function_id != 0; i++) {
         functions[i] = real[i];
-        if (real[i].function_id == OSSL_FUNC_DIGEST_UPDATE) {
-            real_digest_update = OSSL_FUNC_digest_update(&real[i]);
-            functions[i].function = (void (*)(void))digest_update;
-        } else if (real[i].function_id == OSSL_FUNC_DIGEST_GET_CTX_PARAMS) {
-            real_get_params = OSSL_FUNC_digest_get_ctx_params(&real[i]);
-        }
+        watch_function(&functions[i], operation);
     }
     return functions;
 }
@@ -114,21 +122,17 @@ static bool is_watched(const char *names)
 
 static const OSSL_ALGORITHM *query(void *provider, int operation, int *no_cache)
 {
-    static OSSL_ALGORITHM ciphers[MOST_ALGORITHMS];
-    static OSSL_ALGORITHM digests[MOST_ALGORITHMS];
+    static OSSL_ALGORITHM lists[OSSL_OP_KDF + 1][MOST_ALGORITHMS];
     const OSSL_ALGORITHM *real = real_query(provider, operation, no_cache);
-    const bool is_cipher = operation == OSSL_OP_CIPHER;
-    OSSL_ALGORITHM *list = is_cipher ? ciphers : digests;
 
-    if ((!is_cipher && operation != OSSL_OP_DIGEST) || real == NULL)
+    if (operation > OSSL_OP_KDF || real == NULL)
         return real;
     for (size_t i = 0; i < MOST_ALGORITHMS - 1 && real[i].algorithm_names != NULL; i++) {
-        list[i] = real[i];
+        lists[operation][i] = real[i];
         if (is_watched(real[i].algorithm_names))
-            list[i].implementation =
-                (is_cipher ? watched_cipher : watched_digest)(real[i].implementation);
+            lists[operation][i].implementation = watched(real[i].implementation, operation);
     }
-    return list;
+    return lists[operation];
 }
 
 int OSSL_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,

@@ -201,7 +201,9 @@ static bool is_left_to_openssl(const struct algorithm *algorithm,
         return policy->constant_time == CONSTANT_TIME_PREFERRED && !(is_sm4 && mode == MODE_GCM) &&
                (features & (is_sm4 && is_serial ? CPU_AESNI : CPU_SSSE3)) == 0;
     }
-    return algorithm->family == FAMILY_SHA2 && (features & CPU_AVX2) == 0;
+    return (algorithm->family == FAMILY_SHA1 || algorithm->family == FAMILY_SHA2 ||
+            algorithm->family == FAMILY_HMAC || algorithm->family == FAMILY_PBKDF2) &&
+           (features & CPU_AVX2) == 0;
 }
 
 static void check_names(const struct profile *profile, const char *detail)

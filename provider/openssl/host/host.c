@@ -69,7 +69,8 @@ void host_raise(const struct host *host, uint32_t reason, const char *detail, co
                 int line, const char *function)
 {
     /* A bare reason would land in a library of our own, where applications do not look for it. */
-    const uint32_t code = (uint32_t)ERR_LIB_PROV << ERR_LIB_OFFSET | reason;
+    const uint32_t code =
+        reason >> ERR_LIB_OFFSET != 0 ? reason : (uint32_t)ERR_LIB_PROV << ERR_LIB_OFFSET | reason;
 
     host->new_error(host->handle);
     host->set_error_debug(host->handle, file, line, function);

@@ -47,7 +47,7 @@ const char *host_text(const struct host *host, const char *key);
 __attribute__((cold)) void host_raise(const struct host *host, uint32_t reason, const char *detail,
                                       const char *file, int line, const char *function);
 
-/* Queues one of OpenSSL's own PROV_R_ reasons, and yields false. */
+/* Queues one of OpenSSL's own PROV_R_ reasons, or a whole code from ERR_PACK, and yields false. */
 #define FAIL(host, reason) FAIL_BECAUSE(host, reason, NULL)
 #define FAIL_BECAUSE(host, reason, detail) \
     (host_raise(host, reason, detail, __FILE__, __LINE__, __func__), false)

@@ -6,6 +6,7 @@
 #include "core/ia32cap.h"
 #include "core/multiplier.h"
 #include "openssl/host/fetch_cache.h"
+#include "openssl/host/peers.h"
 #include "openssl/keys/passing_on.h"
 #include "openssl/registry/registry.h"
 
@@ -59,6 +60,7 @@ static const OSSL_ALGORITHM *query_operation(void *provctx, int operation_id, in
     const struct provider *provider = provctx;
 
     *no_store = 0;
+    peers_may_have_changed(&provider->host);
     if (operation_id == OSSL_OP_RAND)
         fetch_ahead_of_generator(&provider->host);
     return passing_on_query(provider->passing_on, operation_id,
