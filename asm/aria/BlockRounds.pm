@@ -1,5 +1,5 @@
-# ARIA for a block in each 16 bytes of a vector. Each S-box is applied to all the bytes, and shuffles
-# gather the terms of the diffusion layer from the results that are wanted.
+# ARIA for a block in each 16 bytes of a vector. Each S-box is applied to all the bytes, and
+# shuffles gather the terms of the diffusion layer from the results that are wanted.
 package aria::BlockRounds;
 use v5.36;
 
@@ -20,7 +20,9 @@ sub rounds_field ($keys) { return at( $keys, offset_of( 'aria_schedule', 'rounds
 
 # Vectors that add up to the terms which $vector has. %places says where it has which bytes.
 sub _gather ( $terms_of, $vector, %places ) {
-    my @sources = map { [ grep {defined} @places{ $terms_of->($_) } ] } 0 .. 15;
+    my @sources = map {
+        [ grep {defined} @places{ $terms_of->($_) } ]
+    } 0 .. 15;
     my @gathered;
     for my $n ( 0 .. max map { $_->$#* } @sources ) {
         push @gathered, pshufb( $vector, byte_constant( map { $_->[$n] // 0x80 } @sources ) );

@@ -46,8 +46,9 @@ sub _prepare_round_keys (@pointers) {
         sub ( $key, $is_inner ) { $is_inner ? diffuse($key) : $key } );
 }
 
-# Each is taken back through the diffusion, which is its own inverse, and for SB2 through the map that
-# follows aesenclast. SB2 has the second byte of each four in one round, and the fourth in the next.
+# Each is taken back through the diffusion, which is its own inverse, and for SB2 through the map
+# that follows aesenclast. SB2 has the second byte of each four in one round, and the fourth in the
+# next.
 sub _prepare_sbox_keys ( $direction, @pointers ) {
     my $map    = inverse_map( linear_part( after_aes( ( sbox_maps(1) )[1] ) ) );
     my $is_sb2 = copy( byte_constant( 0, 0, 0, 0xff ) );

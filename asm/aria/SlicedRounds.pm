@@ -26,11 +26,13 @@ sub _diffuse ( $keys, $row, $slices, $sums ) {
     my @column = map { load($_) } $slices->@[ grid_column($row) ];
     my @keys   = map { [ _sboxes_add_keys($keys) ? () : $keys->slice($_) ] } grid_row($row);
     if ( has('avx512') ) {
-        my @parts = map { unfused( xor_all( load( $keys[$_]->@* ), @column[ $_ ^ 2, $_ ^ 3 ] ) ) } 0 .. 3;
+        my @parts
+            = map { unfused( xor_all( load( $keys[$_]->@* ), @column[ $_ ^ 2, $_ ^ 3 ] ) ) } 0 .. 3;
         return map { unfused( xor_all( $parts[$_], $column[ $_ ^ 1 ], $sums->[$_] ) ) } 0 .. 3;
     }
     my @pairs = map { $column[$_] ^ $column[ $_ + 1 ] } 2, 0;
-    return map { xor_all( $sums->[$_], $keys[$_]->@*, $column[ $_ ^ 1 ], $pairs[ $_ >> 1 ] ) } 0 .. 3;
+    return
+        map { xor_all( $sums->[$_], $keys[$_]->@*, $column[ $_ ^ 1 ], $pairs[ $_ >> 1 ] ) } 0 .. 3;
 }
 
 # The places in a row of the S-boxes with these numbers.
@@ -42,8 +44,8 @@ sub _places ( $round, $row, @numbers ) {
 
 # Inverts a row, and returns a function that finishes its S-boxes.
 #
-# Half of the AES instructions shift the blocks one way and half the other. If all blocks have the same
-# key, it is enough that one half follows the other: there in one round, and back in the next.
+# Half of the AES instructions shift the blocks one way and half the other. If all blocks have the
+# same key, it is enough that one half follows the other: there in one round, and back in the next.
 sub _start_row ( $keys, $round, $row, @slices ) {
     my @bytes   = grid_row($row);
     my @numbers = map { sbox_number( $round, $_ ) } @bytes;
@@ -61,13 +63,14 @@ sub _start_row ( $keys, $round, $row, @slices ) {
     };
 }
 
-# Each row is finished only when the next is ready for its inversions, as few instructions can wait at
-# once. Slices that have places in memory keep to them: a row takes those of the column that made it.
+# Each row is finished only when the next is ready for its inversions, as few instructions can wait
+# at once. Slices that have places in memory keep to them: a row takes those of the column that made
+# it.
 sub _round ( $keys, $round, $state ) {
     my ( $slices, $sums ) = $state->@{qw(slices sums)};
     my ( @outputs, @new_sums, $finish_row );
     my $keep = sub ($row) {
-        my @row = $finish_row->();
+        my @row   = $finish_row->();
         my @terms = @row[ _places( $round, $row, 0, 2, 3, 1 ) ];
         $new_sums[$row] = unfused( xor_all( unfused( $terms[0] ^ $terms[1] ), @terms[ 2, 3 ] ) );
         if ( is_memory( $slices->[0] ) ) {

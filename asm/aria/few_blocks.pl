@@ -2,7 +2,7 @@
 use v5.36;
 
 use aria::BlockRounds qw(crypt_vectors);
-use aria::Keys qw(form_for);
+use aria::Keys        qw(form_for);
 use bytewise::Blocks  qw(short_kernels);
 use kernels::Declare;
 

@@ -3,7 +3,7 @@ use v5.36;
 
 use PerlAsm;
 use aria::BlockRounds qw(rounds_field add_round crypt_vectors);
-use aria::Keys qw(declare_forms form_for);
+use aria::Keys        qw(declare_forms form_for);
 use bytewise::Blocks  qw(serial_kernels);
 use kernels::Declare;
 
@@ -53,12 +53,13 @@ sub set_key ( $schedule, $key, $key_bytes ) {
 
 serial_kernels(
     {
-        primitive => 'aria_cipher',
-        form      => \&form_for,
-        enter     => sub ($block) {$block},
-        leave     => sub ($block) {$block},
-        encrypt   => sub ( $keys, $block ) { [ crypt_vectors( $keys, $block->@* ) ] },
-        set_key   => \&set_key,
+        primitive  => 'aria_cipher',
+        form       => \&form_for,
+        operations => [qw(cbc_encrypt cfb_encrypt cfb8_encrypt ofb)],
+        enter      => sub ($block) {$block},
+        leave      => sub ($block) {$block},
+        encrypt    => sub ( $keys, $block ) { [ crypt_vectors( $keys, $block->@* ) ] },
+        set_key    => \&set_key,
     },
     { name => 'aria-gfni-1way-avx512', features => [qw(gfni avx512)] },
     { name => 'aria-gfni-1way',        features => [qw(gfni avx)] },

@@ -30,16 +30,15 @@ sub _load_block ($memory) {
 }
 
 # The serial modes and the key schedule. The cipher also has:
-#   enter, leave  linear: from a block to the vectors that the rounds take, and back
-#   encrypt       as for word_kernel
-#   set_key       the body of a set_key_fn
+#   enter, leave         linear: from a block to the vectors that the rounds take, and back
+#   operations, encrypt  as for word_kernel
+#   set_key              the body of a set_key_fn
 sub serial_kernels ( $cipher, @targets ) {
     my ( $enter, $leave ) = $cipher->@{qw(enter leave)};
     for my $target (@targets) {
         my %kernel = ( _kernel( $cipher, $target ), width => 16 );
         word_kernel(
-            %kernel, $cipher->%{encrypt},
-            operations  => [qw(cbc_encrypt cfb_encrypt cfb8_encrypt ofb)],
+            %kernel, $cipher->%{qw(operations encrypt)},
             read_ahead  => 1,
             load        => sub ($memory) { $enter->( _load_block($memory) ) },
             store       => sub ( $to, @words ) { store( $to, $leave->(@words) ) },

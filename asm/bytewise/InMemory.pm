@@ -87,7 +87,8 @@ sub _keystream ( $run, $, $first_count, $vectors ) {
     };
     subroutine(
         "$run->{name}_slice_counters", $slice_counters,
-        _span( $run, $vectors ),       address_of( $run->{cache} ),
+        _span( $run, $vectors ),
+        address_of( $run->{cache} ),
         to_vector($first_count)
     );
     return _finish( $run, $vectors, 1 );

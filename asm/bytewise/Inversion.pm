@@ -35,7 +35,7 @@ sub shift_rows ( $vector, $times ) {
 # Without VAES, a lane at a time. A vector in memory gives its lanes for the price of a load.
 sub aes_round ( $instruction, $vector, $key = byte_constant(0) ) {
     return $instruction->( $vector, $key ) if width() == 16 || has('vaes');
-    $key = load( $key, 16 ) if is_memory($key) && $key->{splat} < 16;
+    $key = load( $key, 16 )                if is_memory($key) && $key->{splat} < 16;
     my @lanes
         = is_memory($vector)
         ? map { load( $vector->plus( 16 * $_ ), 16 ) } 0, 1
@@ -49,13 +49,15 @@ sub after_aes ($map) {
     return compose( $map, $undone );
 }
 
-# Returns a function that applies any affine map to the inverses of the vector's bytes. With AES they
-# have been through ShiftRows, and there may be a `key` for aesenclast and a `split` for `mapper`.
+# Returns a function that applies any affine map to the inverses of the vector's bytes. With AES
+# they have been through ShiftRows, and there may be a `key` for aesenclast and a `split` for
+# `mapper`.
 sub inverses ( $vector, %how ) {
     return sub ($map) { invert_and_map( $map, $vector ) }
         if has('gfni');
     if ( uses_aes() ) {
-        my $mapper = mapper( aes_round( \&aesenclast, $vector, $how{key} // () ), $how{split} // () );
+        my $mapper
+            = mapper( aes_round( \&aesenclast, $vector, $how{key} // () ), $how{split} // () );
         return sub ($map) { $mapper->( after_aes($map) ) };
     }
     my $started = start_inverse($vector);

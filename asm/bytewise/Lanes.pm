@@ -1,5 +1,5 @@
-# CBC encryption on byte slices, with a key in each of 16, 32 or 64 lanes. The key rows are the start
-# of the schedule, and are transposed as the blocks are.
+# CBC encryption on byte slices, with a key in each of 16, 32 or 64 lanes. The key rows are the
+# start of the schedule, and are transposed as the blocks are.
 package bytewise::Lanes;
 use v5.36;
 
@@ -25,7 +25,8 @@ sub _slice_keys ( $cipher, $keys, $rows, $count ) {
     my $slice = sub ($row) {
         my @homes = vectors_at($keys);
         for my $half ( 0, 1 ) {
-            store( shift @homes, apply_map( $map, $_ ) ) for half_to_slices( $half, vectors_at($row) );
+            store( shift @homes, apply_map( $map, $_ ) )
+                for half_to_slices( $half, vectors_at($row) );
         }
         $keys += 16 * width();
     };

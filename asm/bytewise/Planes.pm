@@ -1,4 +1,4 @@
-# Bytes as eight bit planes, the lowest first, for CPUs that lack even pshufb. AES's circuits invert.
+# S-boxes on eight bit planes, the lowest first, through AES's circuits: for CPUs without pshufb.
 package bytewise::Planes;
 use v5.36;
 
@@ -39,12 +39,14 @@ sub _map_planes ( $map, @planes ) {
 sub sbox_planes ( $before, $after, @planes ) {
     my $is_inverse = same_map( $after, xor_map(0) );
     my $circuit    = circuit_for( aes::SBoxes::sboxes(), $is_inverse ? 'inverse' : 'forward' );
-    if   ($is_inverse) { $before = compose( aesenclast_affine(), $before ) }
-    else               { $after  = after_aes($after) }
+    if ($is_inverse) { $before = compose( aesenclast_affine(), $before ) }
+    else             { $after = after_aes($after) }
 
     my @inputs = _map_planes( $before, map { load($_) } @planes );
-    return _map_planes( compose( $after, xor_map( $circuit->complemented ) ),
-        substitute( $circuit, \@inputs, complemented => 1 ) );
+    return _map_planes(
+        compose( $after, xor_map( $circuit->complemented ) ),
+        substitute( $circuit, \@inputs, complemented => 1 )
+    );
 }
 
 # A kernel for SSE2, which reads the schedule. $crypt is as for modes::Directions.

@@ -5,7 +5,7 @@
 #   form           sub (@features) names the form of the key, which starts with its rows
 #   key_rows       sub ($keys) counts them, and `most_key_rows` is the limit
 #   basis          sub () gives the linear map of each byte under which the rounds hold the state
-#   rounds         sub ($keys, @batches) takes a bytewise::KeySlices, and rewrites arrays of 16 slices
+#   rounds         sub ($keys, @batches) rewrites arrays of 16 slices, under bytewise::KeySlices
 package bytewise::Sliced;
 use v5.36;
 
@@ -80,7 +80,7 @@ sub _in_memory ( $cipher, $batches ) {
     };
     return in_memory(
         $cipher->%{name},
-        batches => $batches,
+        batches        => $batches,
         setup          => sub ($keys) { _spread( $cipher, $keys ) },
         enter_half     => sub ( $, @how ) { enter_half( $cipher, @how ) },
         cache_counter  => sub ( $, $block ) { _cache_counter( $cipher, $block ) },
@@ -133,7 +133,9 @@ sub sliced_kernels ( $cipher, @targets ) {
             keys_decide_direction => 1,
             constant_time         => 1,
             block_bytes           => 16,
-            ( grep { $_ eq 'avx512' } @features ) ? _in_registers($cipher) : _in_memory( $cipher, $target->{batches} ),
+            ( grep { $_ eq 'avx512' } @features )
+            ? _in_registers($cipher)
+            : _in_memory( $cipher, $target->{batches} ),
         );
     }
     return;

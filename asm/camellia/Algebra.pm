@@ -79,7 +79,8 @@ sub p_inverse_terms ($byte) { return _terms( inverse_map($P), $byte ) }
 sub f_constant ($constant) {
     my @outputs = map { output_rotation($_)->[$constant] } 0 .. 7;
     return map {
-        reduce { $a ^ $b } @outputs[ p_terms($_) ]
+        reduce { $a ^ $b }
+            @outputs[ p_terms($_) ]
     } 0 .. 7;
 }
 

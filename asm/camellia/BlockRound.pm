@@ -14,13 +14,12 @@ use Exporter 'import';
 use List::Util qw(first mesh);
 
 use PerlAsm;
-use PerlAsm::GF2 qw(compose inverse_map linear_part same_map xor_map gfni_matrix);
-use aes::Tower   qw(start_inverse finish_inverse);
+use PerlAsm::GF2        qw(compose inverse_map linear_part same_map xor_map gfni_matrix);
+use aes::Tower          qw(start_inverse finish_inverse);
 use bytewise::Inversion qw(aes_round inverter_basis shift_rows_source uses_aes);
-use bytewise::Maps qw(mapper odd_nibbles xor_tree);
-use camellia::Algebra
-    qw(inverter input_rotation output_rotation p_terms f_constant);
-use camellia::Mixing qw(mix mix_into place_of);
+use bytewise::Maps      qw(mapper odd_nibbles xor_tree);
+use camellia::Algebra   qw(inverter input_rotation output_rotation p_terms f_constant);
+use camellia::Mixing    qw(mix mix_into place_of);
 
 our @EXPORT_OK = qw(into_basis out_of_basis basis_constant omitted_constant add_f add_plain_f);
 

@@ -8,8 +8,8 @@ use Exporter 'import';
 use PerlAsm;
 use PerlAsm::ByteSlice     qw(half_to_slices half_from_slices slice_order counter_slices);
 use PerlAsm::GF2           qw(inverse_map linear_part);
-use bytewise::Inversion qw(shift_rows_source);
-use bytewise::Maps qw(apply_map);
+use bytewise::Inversion    qw(shift_rows_source);
+use bytewise::Maps         qw(apply_map);
 use camellia::SlicedKeys   qw(half_inverter key_layout key_slice);
 use camellia::SlicedRounds qw(substitute diffuse feistel_round);
 

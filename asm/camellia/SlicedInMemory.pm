@@ -4,7 +4,7 @@ package camellia::SlicedInMemory;
 use v5.36;
 
 use PerlAsm;
-use bytewise::InMemory qw(in_memory blocks_of half_of store_half each_batch);
+use bytewise::InMemory   qw(in_memory blocks_of half_of store_half each_batch);
 use camellia::SlicedEnds qw(
     enter_half leave_half join_halves cache_counter_rounds counter_rounds
 );

@@ -9,11 +9,11 @@ use v5.36;
 use Exporter 'import';
 
 use PerlAsm;
-use PerlAsm::GF2       qw(byte_map compose inverse_map linear_part nibble_tables);
-use bytewise::Maps qw(apply_map mapper xor_tree);
-use camellia::Algebra  qw(inverter output_rotation p_inverse_terms);
-use camellia::Mixing qw(mix place_of);
-use camellia::Folded   qw(%FOLDED);
+use PerlAsm::GF2      qw(byte_map compose inverse_map linear_part nibble_tables);
+use bytewise::Maps    qw(apply_map mapper xor_tree);
+use camellia::Algebra qw(inverter output_rotation p_inverse_terms);
+use camellia::Mixing  qw(mix place_of);
+use camellia::Folded  qw(%FOLDED);
 
 our @EXPORT_OK = qw(half_inverter key_layout key_slice fl_terms derive_sliced_keys);
 

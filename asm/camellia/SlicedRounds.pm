@@ -12,8 +12,8 @@ use Exporter 'import';
 
 use PerlAsm;
 use PerlAsm::GF2         qw(compose inverse_map linear_part);
-use bytewise::Inversion qw(aes_round);
-use bytewise::Maps qw(apply_map invert_and_map nibbles);
+use bytewise::Inversion  qw(aes_round);
+use bytewise::Maps       qw(apply_map invert_and_map nibbles);
 use camellia::Algebra    qw(input_rotation output_rotation);
 use camellia::Diffusion  qw(add_p);
 use camellia::Folded     qw(%FOLDED);
@@ -45,7 +45,8 @@ sub substitute ( $half, $keys, @slices ) {
         $slices[$byte]
             = has('gfni')
             ? invert_and_map( $after, $slices[$byte] )
-            : apply_map( $after, aes_round( $AES_INSTRUCTIONS[$half], $slices[$byte], key_slice( $keys, $byte ) ) );
+            : apply_map( $after,
+            aes_round( $AES_INSTRUCTIONS[$half], $slices[$byte], key_slice( $keys, $byte ) ) );
     }
     return @slices;
 }

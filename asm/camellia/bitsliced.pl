@@ -11,7 +11,7 @@ use List::Util qw(first);
 use PerlAsm;
 use PerlAsm::BitSlice;
 use camellia::Algebra   qw(input_rotation output_rotation p_terms);
-use camellia::Mixing qw(place_of);
+use camellia::Mixing    qw(place_of);
 use camellia::Diffusion qw(add_p);
 use camellia::Folded    qw(%FOLDED for_each_group);
 use camellia::Folding   qw(folded_form);

@@ -38,8 +38,8 @@ sub key_map ( $inverter_basis = inverter_basis() ) { return compose( $inverter_b
 
 sub basis () { return linear_part( key_map() ) }
 
-# A linear transform is the sum of some rotations of a word. Map n of the four takes a byte's inverse
-# to what it adds n bytes to its left. The first has all their constants.
+# A linear transform is the sum of some rotations of a word. Map n of the four takes a byte's
+# inverse to what it adds n bytes to its left. The first has all their constants.
 sub _transform_maps (@rotations) {
     my $transform = sub ($x) {
         reduce { $a ^ $b } map { $x << $_ | $x >> 32 - $_ } @rotations;

@@ -39,13 +39,15 @@ sub _add_transform ( $maps, $word, $inverses ) {
     return [ map { unfused( $word->[$_] ^ $sums[ $_ ^ 1 ] ^ $pairs[ $_ >> 1 ] ) } 0 .. 3 ];
 }
 
-# Each batch starts a round as soon as it has finished one, and waits for the inverses while the other
-# works. Two batches stay in their places in memory; one is left to the allocator.
+# Each batch starts a round as soon as it has finished one, and waits for the inverses while the
+# other works. Two batches stay in their places in memory; one is left to the allocator.
 sub _rounds ( $keys, @batches ) {
     my @maps   = round_maps();
     my $stay   = @batches > 1;
-    my @states = map { [ in_fours( map { $stay ? $_ : load($_) } $_->@* ) ] } @batches;
-    my $row    = sub {
+    my @states = map {
+        [ in_fours( map { $stay ? $_ : load($_) } $_->@* ) ]
+    } @batches;
+    my $row = sub {
         my @inverses = map { _invert( $keys, 0, $_->@* ) } @states;
         for my $round ( 0 .. 3 ) {
             for my $batch ( keys @states ) {

@@ -7,7 +7,7 @@ use v5.36;
 use Exporter 'import';
 
 use PerlAsm;
-use PerlAsm::GF2        qw(compose gf_scaling inverse_map linear_part nibble_tables x86_field xor_map);
+use PerlAsm::GF2 qw(compose gf_scaling inverse_map linear_part nibble_tables x86_field xor_map);
 use PerlAsm::WordSlice  qw(in_fours transpose_words);
 use bytewise::Inversion qw(after_aes aes_round inverses shift_rows uses_aes);
 use bytewise::Maps      qw(apply_map nibbles);
@@ -41,32 +41,33 @@ sub _add_map ( $addend, $map, $vector ) {
     return $addend;
 }
 
-# MixColumns, like L, treats two neighbours alike, so one map of its result covers those. What is then
-# missing is one other map, of the sum of the byte itself and its third neighbour.
+# MixColumns, like L, treats two neighbours alike, so one map of its result covers those. What is
+# then missing is one other map, of the sum of the byte itself and its third neighbour.
 sub _add_by_mixing ( $maps, $addend, $input ) {
     my $mixed_map = after_aes( compose( xor_map( $maps->[0][0] ), $maps->[1] ) );
-    my $rest_map
-        = sum_of_maps( after_aes( $maps->[0] ), compose( $mixed_map, gf_scaling( 2, x86_field() ) ) );
+    my $doubled   = compose( $mixed_map, gf_scaling( 2, x86_field() ) );
+    my $rest_map  = linear_part( sum_of_maps( after_aes( $maps->[0] ), $doubled ) );
     my ( $plain, $mixed ) = map { aes_round( $_, $input ) } \&aesenclast, \&aesenc;
     my $rest = rotate_lanes_left( $plain, 24 ) ^ $plain;
-    return _add_map( _add_map( $addend, $mixed_map, $mixed ), linear_part($rest_map), $rest );
+    return _add_map( _add_map( $addend, $mixed_map, $mixed ), $rest_map, $rest );
 }
 
 # Runs 32 rounds on the sets, with $add_t a sub ($addend, $input). $after_four may rebind what is
-# $carried.
+# @carried.
 #
-# T is added straight to the rest of the next round's input, and the new word is worked out from that.
+# T is added straight to the rest of the next round's input, and the new word is worked out from
+# that.
 sub run_rounds ( $keys, $add_t, $sets, $after_four = sub { }, @carried ) {
     my $key    = sub ($number) { load( at( $keys, 4 * $number )->splat(4) ) };
     my @inputs = map { xor_all( $key->(0), $_->@[ 1 .. 3 ] ) } $sets->@*;
     my $four   = sub {
         for my $number ( 0 .. 3 ) {
             my $next_key = $key->( $number + 1 );
-            my $round    = sub ($set) {
-                my $words = $sets->[$set];
+            my $round    = sub ($which) {
+                my $words = $sets->[$which];
                 my $known = unfused( xor_all( $next_key, $words->@[ $number - 2, $number - 1 ] ) );
-                $inputs[$set] = $add_t->( unfused( $known ^ $words->[$number] ), $inputs[$set] );
-                $words->[$number] = unfused( $inputs[$set] ^ $known );
+                $inputs[$which] = $add_t->( unfused( $known ^ $words->[$number] ), $inputs[$which] );
+                $words->[$number] = unfused( $inputs[$which] ^ $known );
             };
             interleave_each( $round, keys $sets->@* );
         }
@@ -76,6 +77,7 @@ sub run_rounds ( $keys, $add_t, $sets, $after_four = sub { }, @carried ) {
     return repeat( 8, [ \$keys, $sets, \@inputs, @carried ], $four );
 }
 
+# Each round's input first goes through so many ShiftRows.
 sub _crypt_sets ( $keys, $shifts, @sets ) {
     my @maps = round_maps();
     my $add  = uses_aes() ? \&_add_by_mixing : \&add_mapped;
@@ -95,7 +97,8 @@ sub crypt_vectors ( $keys, @vectors ) {
     }
     my ( $basis, $unbasis ) = ( basis(), inverse_map( basis() ) );
     my @rows = map { swap_lane_bytes( apply_map( $basis, $_ ), 4 ) } @vectors;
-    my @sets = map { [ transpose_words( $_->@* ) ] } in_fours( @rows, ( $rows[-1] ) x ( -@rows % 4 ) );
+    my @sets
+        = map { [ transpose_words( $_->@* ) ] } in_fours( @rows, ( $rows[-1] ) x ( -@rows % 4 ) );
     @rows = map { transpose_words( $_->@* ) } _crypt_sets( $keys, -1, @sets );
     return map { swap_lane_bytes( apply_map( $unbasis, $_ ), 4 ) } @rows[ keys @vectors ];
 }

@@ -16,7 +16,7 @@ sub substitute_sum ( $key, $outputs, @words ) {
         @planes = sbox_planes( sbox_maps(), @planes );
         store( slice( $outputs, $_ ), $planes[$_] ) for 0 .. 7;
         $key += 1;
-        $_   += 8 * width() for $outputs, @words;
+        $_ += 8 * width() for $outputs, @words;
     };
     return repeat( 4, [ \$key, \$outputs, \@words ], $byte );
 }
@@ -28,8 +28,12 @@ sub crypt_slices ( $key, $step, $state ) {
         substitute_sum( $key, $outputs, @words[ 1 .. 3 ] );
         for my $bit ( 0 .. 31 ) {
             my $home = slice( $words[0], $bit );
-            store( $home,
-                xor_all( load($home), slices( $outputs, map { ( $bit - $_ ) % 32 } round_rotations() ) ) );
+            store(
+                $home,
+                xor_all(
+                    load($home), slices( $outputs, map { ( $bit - $_ ) % 32 } round_rotations() )
+                )
+            );
         }
         $key += $step;
         push @words, shift @words;
@@ -40,8 +44,8 @@ sub crypt_slices ( $key, $step, $state ) {
 
 sub crypt_batch ( $direction, $schedule, $state ) {
     my ( $first, $step ) = $direction eq 'encrypt' ? ( 0, 4 ) : ( size_of('sm4_schedule') - 4, -4 );
-    return subroutine( 'sm4_bitsliced', \&crypt_slices, $schedule + $first, scalar_constant($step),
-        $state );
+    return subroutine( 'sm4_bitsliced', \&crypt_slices, $schedule + $first,
+        scalar_constant($step), $state );
 }
 
 bitsliced_kernel(

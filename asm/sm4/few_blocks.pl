@@ -8,8 +8,8 @@ use sm4::Keys       qw(form_for);
 use sm4::WordRounds qw(crypt_vectors);
 
 my %MASKED = ( vectors => 4, masked => 1 );
-my %PADDED = ( vectors => 8, tail  => [4], padded => 1 );
-my %EXACT  = ( vectors => 4, exact => 1 );
+my %PADDED = ( vectors => 8, tail   => [4], padded => 1 );
+my %EXACT  = ( vectors => 4, exact  => 1 );
 
 short_kernels(
     {

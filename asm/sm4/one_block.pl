@@ -26,16 +26,17 @@ sub set_key ( $schedule, $key, $ ) {
 
 serial_kernels(
     {
-        primitive => 'sm4_cipher',
-        form      => \&form_for,
-        enter     => \&to_lone_set,
-        leave     => sub (@words) { swap_lane_bytes( from_lone_set(@words), 4 ) },
-        encrypt   => \&crypt_lone_set,
-        set_key   => \&set_key,
+        primitive  => 'sm4_cipher',
+        form       => \&form_for,
+        operations => [qw(cbc_encrypt cfb_encrypt ofb)],
+        enter      => \&to_lone_set,
+        leave      => sub (@words) { swap_lane_bytes( from_lone_set(@words), 4 ) },
+        encrypt    => \&crypt_lone_set,
+        set_key    => \&set_key,
     },
-    { name => 'sm4-gfni-1way',        features => [qw(gfni avx)] },
-    { name => 'sm4-aesni-1way',       features => ['aesni'] },
-    { name => 'sm4-permute-1way',     features => ['ssse3'] },
+    { name => 'sm4-gfni-1way',    features => [qw(gfni avx)] },
+    { name => 'sm4-aesni-1way',   features => ['aesni'] },
+    { name => 'sm4-permute-1way', features => ['ssse3'] },
 );
 declare_forms();
 write_kernels();

@@ -146,40 +146,47 @@ static void check_calls(const struct offer *offer)
 }
 
 /* Under OFB, each block of the keystream is the encryption of the one before. */
-static void check_million(const struct setup *setup)
+static void check_million(const struct setup *setup, const char *name)
 {
     static const uint8_t start[BLOCK_BYTES] = "\x01\x23\x45\x67\x89\xab\xcd\xef"
                                               "\xfe\xdc\xba\x98\x76\x54\x32\x10";
     static const uint8_t end[BLOCK_BYTES] = "\x59\x52\x98\xc7\xc6\xfd\x27\x1f"
                                             "\x04\x02\xf8\x04\xc3\x3d\x3f\x66";
-    static const char *const names[] = {"SM4-ECB", "SM4-OFB"};
+    static const uint8_t zeros[BLOCK_BYTES];
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+    uint8_t block[BLOCK_BYTES];
+    struct offer offer;
+    int length = 0;
 
-    for (size_t i = 0; i < COUNT_OF(names) && setup_constant_time(setup) == CONSTANT_TIME_STANDARD;
-         i++) {
-        static const uint8_t zeros[BLOCK_BYTES];
-        EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-        uint8_t block[BLOCK_BYTES];
-        struct offer offer;
-        int length = 0;
+    REQUIRE(offer_open(&offer, setup, name), "%s [%s] is not served", name, setup->label);
+    memcpy(block, start, sizeof block);
+    bool ok = EVP_EncryptInit_ex2(context, offer.evp, start, start, NULL) == 1;
 
-        REQUIRE(offer_open(&offer, setup, names[i]), "%s is not served", names[i]);
-        memcpy(block, start, sizeof block);
-        bool ok = EVP_EncryptInit_ex2(context, offer.evp, start, start, NULL) == 1;
+    for (size_t done = 0; ok && done < MILLION; done++)
+        ok = EVP_EncryptUpdate(context, block, &length, offer.mode == AS_ECB ? block : zeros,
+                               BLOCK_BYTES) == 1;
+    CHECK(ok && memcmp(block, end, sizeof end) == 0, "%s is wrong after a million blocks",
+          offer.label);
+    EVP_CIPHER_CTX_free(context);
+    offer_close(&offer);
+}
 
-        for (size_t done = 0; ok && done < MILLION; done++)
-            ok = EVP_EncryptUpdate(context, block, &length, offer.mode == AS_ECB ? block : zeros,
-                                   BLOCK_BYTES) == 1;
-        CHECK(ok && memcmp(block, end, sizeof end) == 0, "%s is wrong after a million blocks",
-              offer.label);
-        EVP_CIPHER_CTX_free(context);
-        offer_close(&offer);
-    }
+static void check_millions(const struct setup *setup)
+{
+    if (setup_constant_time(setup) != CONSTANT_TIME_STANDARD)
+        return;
+    check_million(setup, "SM4-ECB");
+    check_million(setup, "SM4-OFB");
 }
 
 int main(int argc, char **argv)
 {
+    if (stock_keeps_sm4()) {
+        skip("SM4: this OpenSSL keeps it, since the CPU has instructions for it");
+        return check_summary();
+    }
     if (argc > 1 && strcmp(argv[1], "--million") == 0) {
-        for_each_tier(check_million);
+        for_each_tier(check_millions);
         return check_summary();
     }
     random_fill(plain, sizeof plain);

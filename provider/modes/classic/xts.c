@@ -106,10 +106,9 @@ static inline void run_whole_blocks(struct cipher_key *key, enum standard standa
 }
 
 /* A unit that ends inside a block. Decryption takes the last two tweaks in the other order. */
-__attribute__((noinline)) static void crypt_with_stealing(struct cipher_key *key,
-                                                          enum standard standard, enum direction direction, uint8_t *tweak,
-                                                          uint8_t *out, const uint8_t *in,
-                                                          size_t size)
+__attribute__((noinline)) static void
+crypt_with_stealing(struct cipher_key *key, enum standard standard, enum direction direction,
+                    uint8_t *tweak, uint8_t *out, const uint8_t *in, size_t size)
 {
     const size_t extra = size % XTS_BLOCK_BYTES;
     const size_t blocks = size / XTS_BLOCK_BYTES;
@@ -132,8 +131,9 @@ __attribute__((noinline)) static void crypt_with_stealing(struct cipher_key *key
     wipe_registers();
 }
 
-static inline void crypt_unit(struct key_pair *keys, enum standard standard, enum direction direction, uint8_t *out,
-                              const uint8_t *in, size_t size, struct xts_tweak *first)
+static inline void crypt_unit(struct key_pair *keys, enum standard standard,
+                              enum direction direction, uint8_t *out, const uint8_t *in,
+                              size_t size, struct xts_tweak *first)
 {
     uint8_t tweak[XTS_BLOCK_BYTES];
 
@@ -144,8 +144,7 @@ static inline void crypt_unit(struct key_pair *keys, enum standard standard, enu
     if (size % XTS_BLOCK_BYTES != 0)
         crypt_with_stealing(&keys->first, standard, direction, tweak, out, in, size);
     else
-        run_whole_blocks(&keys->first, standard, direction, out, in,
-                  size / XTS_BLOCK_BYTES, tweak);
+        run_whole_blocks(&keys->first, standard, direction, out, in, size / XTS_BLOCK_BYTES, tweak);
     wipe(tweak, sizeof tweak);
     wipe_registers();
 }

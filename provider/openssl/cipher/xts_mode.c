@@ -15,7 +15,8 @@ static bool set_keys(struct classic_context *context, const uint8_t *key, size_t
     struct keyed_context *common = &context->common;
     const size_t half = size / 2;
 
-    if (common->direction == ENCRYPT && !has_two_standards(context) && secrets_equal(key, key + half, half))
+    if (common->direction == ENCRYPT && !has_two_standards(context) &&
+        secrets_equal(key, key + half, half))
         return CONTEXT_FAIL(common, PROV_R_XTS_DUPLICATED_KEYS);
     cipher_key_set(&common->keys.first, key, half);
     cipher_key_set(&common->keys.second, key + half, half);
@@ -30,7 +31,7 @@ static inline void crypt_unit(struct classic_context *context, uint8_t *out, con
     const struct xts_kernel *kernel = context->has_gb_tweaks ? &xts_gb_kernel : common->offer->xts;
 
     kernel->crypt[common->direction](&common->keys, out, in, size, &context->xts.tweak,
-                                                 context->xts.prepared);
+                                     context->xts.prepared);
 }
 
 static int one_shot(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
@@ -84,7 +85,8 @@ static bool set_standard(struct classic_context *context, const OSSL_PARAM *para
         return false;
 
     const char *text = param->data != NULL ? param->data : "";
-    const struct word standard = {text, param->data_size > 0 ? strnlen(text, param->data_size) : strlen(text)};
+    const struct word standard = {text, param->data_size > 0 ? strnlen(text, param->data_size)
+                                                             : strlen(text)};
     const bool is_gb = words_match(standard, word_of("GB"));
 
     if (!is_gb && !words_match(standard, word_of("IEEE")))

@@ -67,7 +67,8 @@ static struct block substitute(struct block block, size_t round)
  */
 static struct block diffuse(struct block block)
 {
-    static const uint8_t grid[4][4] = {{12, 6, 11, 1}, {7, 13, 0, 10}, {9, 3, 14, 4}, {2, 8, 5, 15}};
+    static const uint8_t grid[4][4] = {
+        {12, 6, 11, 1}, {7, 13, 0, 10}, {9, 3, 14, 4}, {2, 8, 5, 15}};
     uint8_t in[ARIA_BLOCK_BYTES];
     uint8_t out[ARIA_BLOCK_BYTES];
     uint8_t rows[4] = {0};
@@ -112,10 +113,12 @@ static void set_key(void *schedule, const uint8_t *key, size_t key_bytes)
     for (size_t round = 0; round < 3; round++) {
         const struct block input = add(w[round], constants[(first_constant + round) % 3]);
 
-        w[round + 1] = add(diffuse(substitute(input, round)), round == 0 ? right_half : w[round - 1]);
+        w[round + 1] =
+            add(diffuse(substitute(input, round)), round == 0 ? right_half : w[round - 1]);
     }
     for (size_t i = 0; i <= ARIA_MAX_ROUNDS; i++)
-        store_block(aria->round_keys[i], add(w[i % 4], rotate_left(w[(i + 1) % 4], rotations[i / 4])));
+        store_block(aria->round_keys[i],
+                    add(w[i % 4], rotate_left(w[(i + 1) % 4], rotations[i / 4])));
     aria->rounds = key_bytes / 4 + 8;
 }
 

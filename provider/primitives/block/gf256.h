@@ -58,7 +58,8 @@ struct gf256 {
 static inline struct gf256 gf256_invert(struct gf256 x)
 {
     const struct gf16 sum = gf16_add(x.low, x.high);
-    const struct gf16 scale = gf16_invert(gf16_add(gf16_multiply(x.low, sum), gf16_divide_by_a(gf16_square(x.high))));
+    const struct gf16 scale =
+        gf16_invert(gf16_add(gf16_multiply(x.low, sum), gf16_divide_by_a(gf16_square(x.high))));
 
     return (struct gf256){gf16_multiply(sum, scale), gf16_multiply(x.high, scale)};
 }
@@ -90,8 +91,8 @@ static inline struct gf256 planes_of(uint64_t x)
 }
 
 /* The maps lead to and from this field, in which a byte's low nibble is `low`. */
-static inline uint64_t invert_between(const struct byte_maps *before,
-                                      const struct byte_maps *after, uint64_t bytes)
+static inline uint64_t invert_between(const struct byte_maps *before, const struct byte_maps *after,
+                                      uint64_t bytes)
 {
     return map_planes(after, gf256_invert(planes_of(map_planes(before, planes_of(bytes)))));
 }
