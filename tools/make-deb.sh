@@ -54,8 +54,8 @@ Depends: $dependencies
 Section: libs
 Priority: optional
 Description: OpenSSL provider of fast x86-64 ciphers and digests
- Gives unchanged programs AES, Blowfish, Camellia, DES, KASUMI, MISTY1,
- Serpent, Twofish, SHA-2 and Whirlpool. Installing activates nothing:
+ Gives unchanged programs AES, ARIA, Blowfish, Camellia, DES, KASUMI, MISTY1,
+ Serpent, SM4, Twofish, SHA-2 and Whirlpool. Installing activates nothing:
  "sliced-switch on" does, and removing the package undoes that.
  sliced-crypt opens data that was encrypted with a raw key.
 END

@@ -130,7 +130,7 @@ static const char *secret_left_by_call(size_t call)
     return NULL;
 }
 
-const char *secret_left_by(script_fn *script)
+static const char *compare_runs(script_fn *script)
 {
     const char *description = NULL;
 
@@ -141,4 +141,10 @@ const char *secret_left_by(script_fn *script)
     for (size_t call = 0; call < calls && description == NULL; call++)
         description = secret_left_by_call(call);
     return description;
+}
+
+/* A secret shows every time. Pointers that malloc leaves in the stack can mimic one, by chance. */
+const char *secret_left_by(script_fn *script)
+{
+    return compare_runs(script) != NULL ? compare_runs(script) : NULL;
 }

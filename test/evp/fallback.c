@@ -49,6 +49,11 @@ static void check_name(const struct offer *offer)
     const bool is_ours = has_kernel(cipher);
     const bool allows_tables = setup_constant_time(tier) == CONSTANT_TIME_PREFERRED;
 
+    if (offer->algorithm->family == FAMILY_SM4 && stock_keeps_sm4()) {
+        CHECK(!is_ours, "%s [%s] displaces SM4's own instructions", offer->name, tier->label);
+        EVP_CIPHER_free(cipher);
+        return;
+    }
     if (!allows_tables)
         CHECK(is_ours, "%s [%s] is left to OpenSSL's tables", offer->name, tier->label);
     if (allows_tables && is_aes(offer) && tier->features == 0)

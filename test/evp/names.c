@@ -50,12 +50,12 @@ static void expect_wide_cipher(const struct setup *setup, const char *name)
 
 static void expect_sm4_and_aria(const struct setup *setup)
 {
-    static const enum offer_mode sm4_modes[] = {AS_ECB, AS_CBC, AS_CTR, AS_CFB, AS_OFB, AS_GCM};
+    static const enum offer_mode sm4_modes[] = {AS_ECB, AS_CBC, AS_CTR, AS_CFB,
+                                                AS_OFB, AS_XTS, AS_GCM};
     static const char *const arias[] = {"ARIA-128", "ARIA-192", "ARIA-256"};
 
-    for (size_t i = 0; i < COUNT_OF(sm4_modes); i++)
-        expect_name(setup, "SM4", sm4_modes[i], 16, 16);
-    expect_name(setup, "SM4", AS_XTS, 32, 16);
+    for (size_t i = 0; i < COUNT_OF(sm4_modes) && !stock_keeps_sm4(); i++)
+        expect_name(setup, "SM4", sm4_modes[i], sm4_modes[i] == AS_XTS ? 32 : 16, 16);
     for (size_t i = 0; i < COUNT_OF(arias); i++) {
         expect_classic_modes(setup, arias[i], 16 + 8 * i, 16);
         expect_name(setup, arias[i], AS_CFB1, 16 + 8 * i, 16);

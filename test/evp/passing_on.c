@@ -19,8 +19,8 @@ enum {
     ROUNDS = 12,
 };
 
-/* As sliced-switch leaves them, with AES on a kernel whatever the CPU. */
-static const struct setup_settings settings = {.decline = "legacy, extra",
+/* As sliced-switch leaves them, with AES on a kernel whatever the CPU, and ARIA to pass on. */
+static const struct setup_settings settings = {.decline = "legacy, extra, aria",
                                                .constant_time = "required"};
 
 /* A third party's provider of one cipher, which is good for fetching only. */

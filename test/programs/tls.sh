@@ -54,8 +54,9 @@ older ARIA-128-GCM ECDHE-ARIA128-GCM-SHA256 -tls1_2
 older ARIA-256-GCM ARIA256-GCM-SHA384 -tls1_2
 if as stock "$OPENSSL" ciphers -ciphersuites TLS_SM4_GCM_SM3 2>/dev/null | grep -q SM4; then
     both_ways SM4-GCM -tls1_3 -ciphersuites TLS_SM4_GCM_SM3
+    both_ways SM4-CCM -tls1_3 -ciphersuites TLS_SM4_CCM_SM3
 else
-    skip 'TLS_SM4_GCM_SM3: OpenSSL has it from 4.0'
+    skip "RFC 8998's suites: OpenSSL has them from 4.0"
 fi
 
 # Every record's HMAC, also where the length of its text is secret.

@@ -196,7 +196,8 @@ static bool is_left_to_openssl(const struct algorithm *algorithm,
     if (algorithm->family == FAMILY_ARIA || algorithm->family == FAMILY_SM4) {
         const bool is_sm4 = algorithm->family == FAMILY_SM4;
         const enum mode_id mode = algorithm->mode;
-        const bool is_serial = mode == MODE_CBC || mode == MODE_CFB || mode == MODE_OFB;
+        const bool is_serial =
+            mode == MODE_CBC || mode == MODE_CFB || mode == MODE_OFB || mode == MODE_CCM;
 
         return policy->constant_time == CONSTANT_TIME_PREFERRED && !(is_sm4 && mode == MODE_GCM) &&
                (features & (is_sm4 && is_serial ? CPU_AESNI : CPU_SSSE3)) == 0;

@@ -21,6 +21,7 @@ static const char introduction[] =
     "  constant-time too: [configuring.md](configuring.md#fallback).\n"
     "- CTR counts big-endian over the whole block, and wraps. CFB feeds back a whole block.\n"
     "- An XTS key is two keys of the size in the name. A GCM IV may be 1 to 128 bytes long.\n"
+    "- SM4-XTS steps its tweak as GB/T 17964 does, unless the parameter `xts_standard` is `IEEE`.\n"
     "- Blowfish takes keys of 1 to 72 bytes, ignores any excess, and never pads one.\n"
     "- DES ignores parity, and accepts weak and repeated keys.\n"
     "- Serpent is in NESSIE's byte order, like libgcrypt and Linux; it is not \"tnepres\".\n"

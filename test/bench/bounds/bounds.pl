@@ -24,6 +24,8 @@ my @HOT = qw(
     aes-aesni-avx:ctr-cached      aes-aesni-avx:gcm-encrypt-cached
     blowfish-vbmi-avx512:ctr      blowfish-table-8way:ctr
     camellia-gfni-avx512:ctr      camellia-vaes-avx2:ctr    camellia-aesni-avx2:ctr
+    aria-gfni-avx512:ctr          aria-vaes-avx2:ctr        aria-aesni-avx2:ctr
+    sm4-gfni-avx512:ctr           sm4-vaes-avx2:ctr         sm4-aesni-avx2:ctr
     des-bitsliced-avx512:ctr      des-bitsliced-avx2:ctr
     kasumi-bitsliced-avx512:ctr   kasumi-bitsliced-avx2:ctr
     misty1-bitsliced-avx512:ctr   misty1-bitsliced-avx2:ctr

@@ -271,6 +271,13 @@ OSSL_LIB_CTX *stock_library(void)
     return library;
 }
 
+bool stock_keeps_sm4(void)
+{
+    const struct cpu_report report = cpu_read_report();
+
+    return OpenSSL_version_num() >= 0x30600000 && cpu_has_sm4(&report);
+}
+
 EVP_CIPHER *try_fetch_cipher(OSSL_LIB_CTX *library, const char *name, const char *query)
 {
     EVP_CIPHER *cipher = EVP_CIPHER_fetch(library, name, query);

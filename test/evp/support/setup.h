@@ -69,6 +69,9 @@ void for_each_mix(size_t stride, setup_fn *visit);
 /* OpenSSL without the module: its default provider, and its legacy one if that is installed. */
 OSSL_LIB_CTX *stock_library(void);
 
+/* Whether it runs SM4's own instructions here, and so keeps SM4 unless that is `required`. */
+bool stock_keeps_sm4(void);
+
 /* NULL, with no error queued, if the library has no such cipher. */
 EVP_CIPHER *try_fetch_cipher(OSSL_LIB_CTX *library, const char *name, const char *query);
 bool is_provider(const OSSL_PROVIDER *provider, const char *name);
