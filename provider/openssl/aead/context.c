@@ -139,7 +139,7 @@ bool aead_context_take_whole(struct aead_context *context, uint8_t *out, const u
     return true;
 }
 
-void aead_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+void aead_list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_CIPHER_GETTABLE_PARAMS, describable_params),
@@ -151,17 +151,22 @@ void aead_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         DISPATCH(OSSL_FUNC_CIPHER_SET_CTX_PARAMS, aead_set_params),
         {0},
     };
+
+    offer_functions(offer, functions);
+    offer_functions(offer, aead_mode_of(offer->mode)->functions);
+}
+
+void aead_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
     const struct aead_mode *mode = aead_mode_of(offer->mode);
     struct aead_plan *plan = &offer->aead;
 
     *plan = (struct aead_plan){.cipher = offer->plan};
     mode->aead->plan(plan, offer->policy);
     bids[ENCRYPT] = (struct bid){plan->bulk, plan->work, plan->block_cost, plan->long_cost};
-    offer_functions(offer, functions);
-    offer_functions(offer, mode->functions);
 }
 
-bool aead_describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *param)
+bool aead_describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *params)
 {
     const struct cipher_description description = {
         .evp_mode = aead_mode_of(mode)->evp_mode,
@@ -171,5 +176,5 @@ bool aead_describe(const struct algorithm *algorithm, const struct mode *mode, O
         .has_custom_iv = true,
     };
 
-    return describe_cipher(algorithm, description, param);
+    return describe_cipher(algorithm, description, params);
 }

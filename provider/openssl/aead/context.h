@@ -102,14 +102,15 @@ struct aead_mode {
     bool (*set_params)(struct aead_context *context, const struct aead_settings *settings);
 };
 
+void aead_list_functions(struct offer *offer);
 void aead_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT]);
 void *aead_new_context(const struct offer *offer);
-bool aead_describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *param);
+bool aead_describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *params);
 
 /* The `mode` member of each aead_mode. */
-#define AEAD_MODE                                                  \
-    {                                                              \
-        OSSL_OP_CIPHER, aead_plan, aead_new_context, aead_describe \
+#define AEAD_MODE                                                                       \
+    {                                                                                   \
+        OSSL_OP_CIPHER, aead_list_functions, aead_plan, aead_new_context, aead_describe \
     }
 
 /* The `functions` of each. */

@@ -88,8 +88,9 @@ static int get_params(void *cctx, OSSL_PARAM params[])
     return true;
 }
 
-#define LENGTH_PARAMS \
-    OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL), OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_IVLEN, NULL)
+#define LENGTH_PARAMS                                  \
+    OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL), \
+        OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_IVLEN, NULL)
 #define KERNEL_PARAMS \
     OSSL_PARAM_utf8_string(PARAM_KERNEL, NULL, 0), OSSL_PARAM_int(PARAM_CONSTANT_TIME, NULL)
 
@@ -152,7 +153,7 @@ static int final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
     return update(cctx, out, outl, outsize, NULL, 0);
 }
 
-static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+static void list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_CIPHER_GETTABLE_PARAMS, describable_params),
@@ -173,23 +174,28 @@ static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
                  host_tells_counter(offer->host) ? gettable_params_with_counter : gettable_params),
         {0},
     };
-    const struct candidate chosen = chacha20_choose(offer->policy);
 
-    offer->chacha20 = (const void *)chosen.kernel;
-    bids[ENCRYPT] = (struct bid){chosen.kernel, WORK_PARALLEL,
-                                 chosen.cost->per_pass / chosen.cost->blocks,
-                                 cost_of(chosen.cost, LONG_RUN_BLOCKS)};
     offer_functions(offer, functions);
     offer_functions(offer, gettable);
 }
 
-static bool describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *param)
+static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
+    const struct candidate chosen = chacha20_choose(offer->policy);
+
+    offer->chacha20 = (const void *)chosen.kernel;
+    bids[ENCRYPT] =
+        (struct bid){chosen.kernel, WORK_PARALLEL, chosen.cost->per_pass / chosen.cost->blocks,
+                     cost_of(chosen.cost, LONG_RUN_BLOCKS)};
+}
+
+static bool describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *params)
 {
     static const struct cipher_description description = {
         .iv_bytes = CHACHA20_COUNTER_BYTES, .block_bytes = 1, .has_custom_iv = true};
 
     (void)mode;
-    return describe_cipher(algorithm, description, param);
+    return describe_cipher(algorithm, description, params);
 }
 
-const struct mode chacha20_mode = {OSSL_OP_CIPHER, plan, new_context, describe};
+const struct mode chacha20_mode = {OSSL_OP_CIPHER, list_functions, plan, new_context, describe};

@@ -20,9 +20,10 @@ static struct cipher_description description_of(const struct algorithm *algorith
     };
 }
 
-bool classic_describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *param)
+bool classic_describe(const struct algorithm *algorithm, const struct mode *mode,
+                      OSSL_PARAM *params)
 {
-    return describe_cipher(algorithm, description_of(algorithm, classic_mode_of(mode)), param);
+    return describe_cipher(algorithm, description_of(algorithm, classic_mode_of(mode)), params);
 }
 
 void *classic_new_context(const struct offer *offer)
@@ -181,7 +182,7 @@ int classic_empty_final(void *cctx, unsigned char *out, size_t *outl, size_t out
     return true;
 }
 
-void classic_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+void classic_list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_CIPHER_GETTABLE_PARAMS, describable_params),
@@ -191,6 +192,14 @@ void classic_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_INIT, decrypt_init),
         {0},
     };
+
+    offer_functions(offer, functions);
+    offer_functions(offer, classic_mode_of(offer->mode)->functions);
+    classic_offer_params(offer);
+}
+
+void classic_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
     const struct classic_mode *mode = classic_mode_of(offer->mode);
     const struct cipher_description description = description_of(offer->algorithm, mode);
 
@@ -206,7 +215,4 @@ void classic_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
             (struct bid){&route->steps->kernel->traits, route->steps->cost->work,
                          short_block_cost(route), route_cost(route->steps, LONG_RUN_BLOCKS)};
     }
-    offer_functions(offer, functions);
-    offer_functions(offer, mode->functions);
-    classic_offer_params(offer);
 }

@@ -64,15 +64,17 @@ struct classic_mode {
     OSSL_FUNC_cipher_gettable_ctx_params_fn *gettable;
 };
 
+void classic_list_functions(struct offer *offer);
 void classic_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT]);
 void *classic_new_context(const struct offer *offer);
 bool classic_describe(const struct algorithm *algorithm, const struct mode *mode,
-                      OSSL_PARAM *param);
+                      OSSL_PARAM *params);
 
 /* The `mode` member of each classic_mode. */
-#define CLASSIC_MODE                                                        \
-    {                                                                       \
-        OSSL_OP_CIPHER, classic_plan, classic_new_context, classic_describe \
+#define CLASSIC_MODE                                                               \
+    {                                                                              \
+        OSSL_OP_CIPHER, classic_list_functions, classic_plan, classic_new_context, \
+            classic_describe                                                       \
     }
 
 static inline const struct classic_mode *classic_mode_of(const struct mode *mode)

@@ -4,8 +4,8 @@
 #define PARAM_ENCRYPT_THEN_MAC "encrypt-then-mac"
 #define PARAM_DECRYPT_ONLY "decrypt-only"
 
-bool describe_cipher(const struct algorithm *algorithm, struct cipher_description description,
-                     OSSL_PARAM *param)
+static bool answer(const struct algorithm *algorithm, struct cipher_description description,
+                   OSSL_PARAM *param)
 {
     if (param_is(param, OSSL_CIPHER_PARAM_MODE))
         return param_set_uint(param, description.evp_mode);
@@ -27,6 +27,15 @@ bool describe_cipher(const struct algorithm *algorithm, struct cipher_descriptio
         param_is(param, PARAM_ENCRYPT_THEN_MAC) ||
         (param_is(param, PARAM_DECRYPT_ONLY) && has_quirk(algorithm, QUIRK_TRIPLE_DES)))
         return param_set_uint(param, 0);
+    return true;
+}
+
+bool describe_cipher(const struct algorithm *algorithm, struct cipher_description description,
+                     OSSL_PARAM *params)
+{
+    for (OSSL_PARAM *param = params; param_exists(param); param++)
+        if (!answer(algorithm, description, param))
+            return false;
     return true;
 }
 

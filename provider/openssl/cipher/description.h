@@ -14,7 +14,7 @@ struct cipher_description {
 };
 
 bool describe_cipher(const struct algorithm *algorithm, struct cipher_description description,
-                     OSSL_PARAM *param);
+                     OSSL_PARAM *params);
 
 /* The parameter keylen, where only the name's own will do. Queues its own errors. */
 bool check_key_length(const struct offer *offer, const OSSL_PARAM *param);

@@ -128,11 +128,10 @@ DEFINE_PARAMS(gettable_params, OSSL_PARAM_size_t(OSSL_DIGEST_PARAM_BLOCK_SIZE, N
               OSSL_PARAM_int(OSSL_DIGEST_PARAM_XOF, NULL),
               OSSL_PARAM_int(OSSL_DIGEST_PARAM_ALGID_ABSENT, NULL))
 
-static bool describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *param)
+static bool answer(const struct algorithm *algorithm, OSSL_PARAM *param)
 {
     const struct digest *digest = algorithm->digest;
 
-    (void)mode;
     if (param_is(param, OSSL_DIGEST_PARAM_BLOCK_SIZE))
         return param_set_size(param, digest->block_bytes);
     if (param_is(param, OSSL_DIGEST_PARAM_SIZE))
@@ -144,7 +143,16 @@ static bool describe(const struct algorithm *algorithm, const struct mode *mode,
     return true;
 }
 
-static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+static bool describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *params)
+{
+    (void)mode;
+    for (OSSL_PARAM *param = params; param_exists(param); param++)
+        if (!answer(algorithm, param))
+            return false;
+    return true;
+}
+
+static void list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_DIGEST_UPDATE, update),
@@ -169,14 +177,19 @@ static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         DISPATCH(FUNCTION_DESERIALIZE, digest_context_deserialize),
         {0},
     };
-    const struct candidate best = digest_choose(offer->algorithm->digest, offer->policy);
 
-    offer->digest_kernel = (const struct digest_kernel *)(const void *)best.kernel;
-    bids[0] = digest_bid(best);
     offer_functions(offer, has_quirk(offer->algorithm, QUIRK_SSL3) ? ssl3_functions : plain_init);
     offer_functions(offer, functions);
     if (has_quirk(offer->algorithm, QUIRK_SAVES_STATE))
         offer_functions(offer, saving_functions);
 }
 
-const struct mode digest_mode = {OSSL_OP_DIGEST, plan, new_context, describe};
+static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
+    const struct candidate best = digest_choose(offer->algorithm->digest, offer->policy);
+
+    offer->digest_kernel = (const struct digest_kernel *)(const void *)best.kernel;
+    bids[0] = digest_bid(best);
+}
+
+const struct mode digest_mode = {OSSL_OP_DIGEST, list_functions, plan, new_context, describe};

@@ -149,10 +149,9 @@ static const OSSL_DISPATCH functions[] = {
     {0},
 };
 
-static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+static void list_functions(struct offer *offer)
 {
-    (void)bids;
     offer_functions(offer, functions);
 }
 
-const struct mode batch_mode = {OSSL_OP_KDF, plan, new_context, NULL};
+const struct mode batch_mode = {OSSL_OP_KDF, list_functions, NULL, new_context, NULL};

@@ -369,7 +369,7 @@ DEFINE_CONTEXT_PARAMS(settable_params, OSSL_PARAM_utf8_string(OSSL_KDF_PARAM_PRO
                       OSSL_PARAM_uint64(OSSL_KDF_PARAM_ITER, NULL),
                       OSSL_PARAM_int(OSSL_KDF_PARAM_PKCS5, NULL))
 
-static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+static void list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_KDF_DUPCTX, duplicate_context),
@@ -383,8 +383,12 @@ static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         {0},
     };
 
-    bids[0] = digest_user_bid(offer);
     offer_functions(offer, functions);
 }
 
-const struct mode pbkdf2_mode = {OSSL_OP_KDF, plan, new_context, NULL};
+static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
+    bids[0] = digest_user_bid(offer);
+}
+
+const struct mode pbkdf2_mode = {OSSL_OP_KDF, list_functions, plan, new_context, NULL};

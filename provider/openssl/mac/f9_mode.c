@@ -169,11 +169,19 @@ static int final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)
     return true;
 }
 
-static bool describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *param)
+static bool answer_size(OSSL_PARAM *param)
+{
+    return !param_is(param, OSSL_MAC_PARAM_SIZE) || param_set_size(param, F9_TAG_BYTES);
+}
+
+static bool describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *params)
 {
     (void)algorithm;
     (void)mode;
-    return !param_is(param, OSSL_MAC_PARAM_SIZE) || param_set_size(param, F9_TAG_BYTES);
+    for (OSSL_PARAM *param = params; param_exists(param); param++)
+        if (!answer_size(param))
+            return false;
+    return true;
 }
 
 static int get_context_params(void *mctx, OSSL_PARAM params[])
@@ -182,7 +190,7 @@ static int get_context_params(void *mctx, OSSL_PARAM params[])
     const struct route *route = keyed_context_route(context);
 
     for (OSSL_PARAM *param = params; param_exists(param); param++)
-        if (!describe(NULL, NULL, param) ||
+        if (!answer_size(param) ||
             !param_report_kernel(param, route->steps->kernel->traits.name, route->constant_time))
             return CONTEXT_FAIL(context, PROV_R_FAILED_TO_SET_PARAMETER);
     return true;
@@ -212,11 +220,15 @@ static const OSSL_DISPATCH functions[] = {
     {0},
 };
 
+static void list_functions(struct offer *offer)
+{
+    offer_functions(offer, functions);
+}
+
 static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
 {
     (void)bids;
     offer->routes[ENCRYPT] = offer->routes[DECRYPT] = &offer->plan->routes[OP_CBC_ENCRYPT];
-    offer_functions(offer, functions);
 }
 
-const struct mode f9_mode = {OSSL_OP_MAC, plan, new_context, describe};
+const struct mode f9_mode = {OSSL_OP_MAC, list_functions, plan, new_context, describe};

@@ -330,7 +330,7 @@ DEFINE_CONTEXT_PARAMS(settable_params, OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_DIG
                       OSSL_PARAM_int(PARAM_DIGEST_ONESHOT, NULL),
                       OSSL_PARAM_size_t(OSSL_MAC_PARAM_TLS_DATA_SIZE, NULL))
 
-static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+static void list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_MAC_DUPCTX, duplicate_context),
@@ -345,8 +345,12 @@ static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         {0},
     };
 
-    bids[0] = digest_user_bid(offer);
     offer_functions(offer, functions);
 }
 
-const struct mode hmac_mode = {OSSL_OP_MAC, plan, new_context, NULL};
+static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
+    bids[0] = digest_user_bid(offer);
+}
+
+const struct mode hmac_mode = {OSSL_OP_MAC, list_functions, plan, new_context, NULL};

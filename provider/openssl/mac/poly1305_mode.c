@@ -112,11 +112,19 @@ static int final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)
     return true;
 }
 
-static bool describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *param)
+static bool answer_size(OSSL_PARAM *param)
+{
+    return !param_is(param, OSSL_MAC_PARAM_SIZE) || param_set_size(param, POLY1305_TAG_BYTES);
+}
+
+static bool describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *params)
 {
     (void)algorithm;
     (void)mode;
-    return !param_is(param, OSSL_MAC_PARAM_SIZE) || param_set_size(param, POLY1305_TAG_BYTES);
+    for (OSSL_PARAM *param = params; param_exists(param); param++)
+        if (!answer_size(param))
+            return false;
+    return true;
 }
 
 /* Since this exists, libcrypto asks it for the size too. */
@@ -125,7 +133,7 @@ static int get_context_params(void *mctx, OSSL_PARAM params[])
     const struct poly1305_context *context = mctx;
 
     for (OSSL_PARAM *param = params; param_exists(param); param++)
-        if (!describe(NULL, NULL, param) ||
+        if (!answer_size(param) ||
             !param_report_kernel(param, context->offer->poly1305->traits.name, true))
             return CONTEXT_FAIL(context, PROV_R_FAILED_TO_SET_PARAMETER);
     return true;
@@ -138,7 +146,7 @@ DEFINE_CONTEXT_PARAMS(gettable_context_params, OSSL_PARAM_utf8_string(PARAM_KERN
 
 DEFINE_CONTEXT_PARAMS(settable_params, OSSL_PARAM_octet_string(OSSL_MAC_PARAM_KEY, NULL, 0))
 
-static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+static void list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_MAC_DUPCTX, copy_context),
@@ -153,13 +161,18 @@ static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         DISPATCH(OSSL_FUNC_MAC_SETTABLE_CTX_PARAMS, settable_params),
         {0},
     };
-    const struct candidate chosen = poly1305_choose(offer->policy);
 
-    offer->poly1305 = (const void *)chosen.kernel;
-    bids[ENCRYPT] = (struct bid){chosen.kernel, WORK_PARALLEL,
-                                 chosen.cost->per_pass / chosen.cost->blocks,
-                                 cost_of(chosen.cost, LONG_RUN_BLOCKS)};
     offer_functions(offer, functions);
 }
 
-const struct mode poly1305_mode = {OSSL_OP_MAC, plan, new_context, describe};
+static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
+    const struct candidate chosen = poly1305_choose(offer->policy);
+
+    offer->poly1305 = (const void *)chosen.kernel;
+    bids[ENCRYPT] =
+        (struct bid){chosen.kernel, WORK_PARALLEL, chosen.cost->per_pass / chosen.cost->blocks,
+                     cost_of(chosen.cost, LONG_RUN_BLOCKS)};
+}
+
+const struct mode poly1305_mode = {OSSL_OP_MAC, list_functions, plan, new_context, describe};

@@ -20,9 +20,9 @@ enum quirk {
     QUIRK_ANY_KEY_LENGTH = 1 << 1, /* `keylen` can be set */
     QUIRK_DES = 1 << 2,            /* makes random keys, and minds an IV's length even in ECB */
     QUIRK_TRIPLE_DES = 1 << 3,     /* answers `decrypt-only` */
-    QUIRK_INVERSE = 1 << 6,        /* wraps keys with the cipher's decryption */
     QUIRK_BARE_ALGID = 1 << 4,     /* its AlgorithmIdentifier has no parameters */
     QUIRK_SAVES_STATE = 1 << 5,    /* can be serialised */
+    QUIRK_INVERSE = 1 << 6,        /* wraps keys with the cipher's decryption */
     QUIRK_GB_XTS = 1 << 7,         /* has `xts_standard`, GB's by default; takes equal keys */
     QUIRK_SSL3 = 1 << 8,           /* takes `ssl3-ms` */
 };

@@ -46,16 +46,18 @@ struct bid {
 struct mode {
     int operation; /* an OSSL_OP_ */
 
-    /* Chooses the offer's kernels and lists its functions. Makes a bid for each direction, or none.
-     */
+    /* Fills the offer's `dispatch`, which depends on no kernel. */
+    void (*list_functions)(struct offer *offer);
+
+    /* Optional. Chooses the offer's kernels, and makes a bid for each direction or none. */
     void (*plan)(struct offer *offer, struct bid bids[DIRECTION_COUNT]);
 
     /* Queues an error if it returns NULL. */
     void *(*new_context)(const struct offer *offer);
 
     /* Optional. OpenSSL passes no provider here, so there is nowhere to queue an error. */
-    bool (*get_param)(const struct algorithm *algorithm, const struct mode *mode,
-                      OSSL_PARAM *param);
+    bool (*describe)(const struct algorithm *algorithm, const struct mode *mode,
+                     OSSL_PARAM *params);
 };
 
 static inline enum name_home home_of(const struct algorithm *algorithm, const struct host *host)

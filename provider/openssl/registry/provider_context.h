@@ -1,4 +1,4 @@
-/* One loading of the provider. No member changes once OSSL_provider_init has returned. */
+/* One loading of the provider. No member here changes once OSSL_provider_init has returned. */
 #ifndef SLICED_OPENSSL_REGISTRY_PROVIDER_CONTEXT_H
 #define SLICED_OPENSSL_REGISTRY_PROVIDER_CONTEXT_H
 

@@ -1,5 +1,7 @@
 #include "openssl/registry/registry.h"
 
+#include <stdatomic.h>
+
 #include "core/bytes.h"
 #include "openssl/registry/rivals.h"
 
@@ -14,12 +16,16 @@ static const struct operation_kind {
     {OSSL_OP_KDF, OSSL_FUNC_KDF_NEWCTX, OSSL_FUNC_KDF_GET_PARAMS},
 };
 
-/* Only what is not declined is planned, since every process that loads us pays for it. */
+/*
+ * Every process that loads us pays for what is planned then. So a block cipher whose names are ours
+ * whatever they cost waits for its first context. Of threads that race to plan it, one wins.
+ */
 struct registry {
     const OSSL_ALGORITHM *lists[COUNT_OF(kinds)];
     OSSL_ALGORITHM listed[ALGORITHM_COUNT + COUNT_OF(kinds)];
     const struct offer *offer_of[ALGORITHM_COUNT];
-    struct cipher_plan *plans[ALGORITHM_COUNT]; /* each once, and then NULL */
+    void *_Atomic late_offers[ALGORITHM_COUNT]; /* planned copies of those that waited */
+    void *_Atomic plans[CIPHER_COUNT];          /* in the order of all_ciphers */
     size_t offer_count;
     struct offer offers[];
 };
@@ -29,11 +35,65 @@ const struct offer *registry_offer(const struct registry *registry, size_t numbe
     return registry->offer_of[number];
 }
 
+/* Takes `made`, and returns it or whatever another thread put there first. */
+static void *publish(void *_Atomic *place, void *made, const struct host *host)
+{
+    void *first = NULL;
+
+    if (atomic_compare_exchange_strong(place, &first, made))
+        return made;
+    release_aligned(&host->allocator, made);
+    return first;
+}
+
+static const struct cipher_plan *plan_for(struct registry *registry, const struct offer *offer)
+{
+    size_t place = 0;
+
+    while (all_ciphers[place] != offer->algorithm->cipher)
+        place++;
+
+    struct cipher_plan *plan = registry->plans[place];
+
+    if (plan != NULL)
+        return plan;
+    plan = host_allocate(offer->host, sizeof *plan);
+    if (plan == NULL)
+        return NULL;
+    cipher_plan_make(plan, all_ciphers[place], offer->policy, &offer->host->allocator);
+    return publish(&registry->plans[place], plan, offer->host);
+}
+
+static const struct offer *plan_late(struct registry *registry, size_t number)
+{
+    const struct offer *listed = registry->offer_of[number];
+    const struct cipher_plan *plan = plan_for(registry, listed);
+    struct offer *offer = plan != NULL ? host_allocate(listed->host, sizeof *offer) : NULL;
+    struct bid unused[DIRECTION_COUNT];
+
+    if (offer == NULL)
+        return NULL;
+    *offer = *listed;
+    offer->plan = plan;
+    offer->mode->plan(offer, unused);
+    return publish(&registry->late_offers[number], offer, offer->host);
+}
+
+static const struct offer *planned_offer(struct registry *registry, size_t number)
+{
+    const struct offer *offer = registry->offer_of[number];
+
+    if (offer->plan != NULL || offer->algorithm->cipher == NULL)
+        return offer;
+    offer = registry->late_offers[number];
+    return offer != NULL ? offer : plan_late(registry, number);
+}
+
 void *registry_new_context(const struct provider *provider, size_t number)
 {
-    const struct offer *offer = provider->registry->offer_of[number];
+    const struct offer *offer = planned_offer(provider->registry, number);
 
-    return offer->mode->new_context(offer);
+    return offer != NULL ? offer->mode->new_context(offer) : NULL;
 }
 
 int registry_get_params(OSSL_PARAM *params, size_t number)
@@ -41,25 +101,7 @@ int registry_get_params(OSSL_PARAM *params, size_t number)
     const struct algorithm *algorithm = &all_algorithms[number];
     const struct mode *mode = all_modes[algorithm->mode];
 
-    for (OSSL_PARAM *param = params; param_exists(param); param++)
-        if (!mode->get_param(algorithm, mode, param))
-            return false;
-    return true;
-}
-
-static const struct cipher_plan *
-plan_for(struct registry *registry, const struct provider *provider, const struct cipher *cipher)
-{
-    struct cipher_plan **plan = registry->plans;
-
-    while (*plan != NULL && (*plan)->cipher != cipher)
-        plan++;
-    if (*plan == NULL) {
-        *plan = host_allocate(&provider->host, sizeof **plan);
-        if (*plan != NULL)
-            cipher_plan_make(*plan, cipher, &provider->policy, &provider->host.allocator);
-    }
-    return *plan;
+    return mode->describe(algorithm, mode, params);
 }
 
 static bool is_declined(const struct provider *provider, const struct algorithm *algorithm)
@@ -68,21 +110,27 @@ static bool is_declined(const struct provider *provider, const struct algorithm 
                             home_of(algorithm, &provider->host));
 }
 
-/* Returns whether the algorithm is to be offered. */
-static bool plan_offer(struct offer *offer, const struct operation_kind *kind, size_t number)
+/* Plans the offer. A name serves both directions, so it is not ours if either is lost. */
+static bool wins_its_name(struct offer *offer)
+{
+    struct bid bids[DIRECTION_COUNT] = {0};
+
+    if (offer->mode->plan != NULL)
+        offer->mode->plan(offer, bids);
+    return !default_provider_wins(offer, &bids[ENCRYPT]) &&
+           !default_provider_wins(offer, &bids[DECRYPT]);
+}
+
+static void list_functions(struct offer *offer, const struct operation_kind *kind, size_t number)
 {
     const OSSL_DISPATCH slot[] = {
         DISPATCH(kind->get_params_id, all_slots[number].get_params),
         DISPATCH(kind->new_context_id, all_slots[number].new_context),
         {0},
     };
-    struct bid bids[DIRECTION_COUNT] = {0};
 
-    offer_functions(offer, offer->mode->get_param != NULL ? slot : slot + 1);
-    offer->mode->plan(offer, bids);
-    /* A name serves both directions, so we give it up if the default provider wins either. */
-    return !default_provider_wins(offer, &bids[ENCRYPT]) &&
-           !default_provider_wins(offer, &bids[DECRYPT]);
+    offer_functions(offer, offer->mode->describe != NULL ? slot : slot + 1);
+    offer->mode->list_functions(offer);
 }
 
 /* Returns the end of the list, or NULL if there is no memory. */
@@ -98,12 +146,16 @@ static OSSL_ALGORITHM *list_offers(struct registry *registry, const struct provi
             continue;
         *offer = (struct offer){algorithm, all_modes[algorithm->mode], &provider->host,
                                 .policy = &provider->policy, .registry = registry};
-        if (algorithm->cipher != NULL) {
-            offer->plan = plan_for(registry, provider, algorithm->cipher);
+
+        const bool waits = algorithm->cipher != NULL && !default_provider_may_win(offer);
+
+        if (algorithm->cipher != NULL && !waits) {
+            offer->plan = plan_for(registry, offer);
             if (offer->plan == NULL)
                 return NULL;
         }
-        if (plan_offer(offer, kind, number)) {
+        if (waits || wins_its_name(offer)) {
+            list_functions(offer, kind, number);
             registry->offer_of[number] = offer;
             registry->offer_count++;
             *listed++ =
@@ -146,8 +198,10 @@ void registry_free(struct registry *registry, const struct allocator *allocator)
 {
     if (registry == NULL)
         return;
-    for (struct cipher_plan **plan = registry->plans; *plan != NULL; plan++)
-        release_aligned(allocator, *plan);
+    for (size_t i = 0; i < COUNT_OF(registry->plans); i++)
+        release_aligned(allocator, registry->plans[i]);
+    for (size_t i = 0; i < COUNT_OF(registry->late_offers); i++)
+        release_aligned(allocator, registry->late_offers[i]);
     release_aligned(allocator, registry);
 }
 

@@ -12,7 +12,7 @@ void registry_free(struct registry *registry, const struct allocator *allocator)
 /* NULL if there are none. */
 const OSSL_ALGORITHM *registry_algorithms(const struct registry *registry, int operation);
 
-/* Of a row of the list. NULL if it is declined, or left to OpenSSL. */
+/* Of a row of the list that has no block cipher. NULL if it is declined, or left to OpenSSL. */
 const struct offer *registry_offer(const struct registry *registry, size_t number);
 
 /* The two functions of an algorithm that must know by themselves which one it is. */

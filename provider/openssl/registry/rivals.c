@@ -58,22 +58,46 @@ static bool exceeds(uint64_t cost, uint64_t other, uint64_t margin_percent)
     return cost * 100 > other * (100 + margin_percent);
 }
 
+/* NULL unless one runs on this CPU, and is as constant-time as the setting asks. */
+static const struct kernel_traits *rival_for(const void *primitive,
+                                             const struct kernel_policy *policy)
+{
+    for (const struct kernel_traits *rival = rivals; rival->name != NULL; rival++)
+        if (rival->primitive == primitive && (rival->needs & ~policy->features) == 0)
+            return rival->constant_time || policy->constant_time == CONSTANT_TIME_PREFERRED ? rival
+                                                                                            : NULL;
+    return NULL;
+}
+
+/* We have no kernel for them. */
+static bool uses_sm4_instructions(const struct offer *offer)
+{
+    return offer->algorithm->cipher == &sm4_cipher && offer->host->uses_sm4_instructions;
+}
+
+bool default_provider_may_win(const struct offer *offer)
+{
+    const struct cipher *cipher = offer->algorithm->cipher;
+
+    return home_of(offer->algorithm, offer->host) == IN_DEFAULT_PROVIDER &&
+           offer->policy->constant_time != CONSTANT_TIME_REQUIRED &&
+           (cipher == NULL || uses_sm4_instructions(offer) ||
+            rival_for(cipher, offer->policy) != NULL);
+}
+
 bool default_provider_wins(const struct offer *offer, const struct bid *bid)
 {
     const struct kernel_policy *policy = offer->policy;
-    const struct kernel_traits *rival = rivals;
 
-    if (bid->kernel == NULL || home_of(offer->algorithm, offer->host) != IN_DEFAULT_PROVIDER ||
-        policy->constant_time == CONSTANT_TIME_REQUIRED || kernel_is_named(bid->kernel, policy))
+    if (bid->kernel == NULL || !default_provider_may_win(offer) ||
+        kernel_is_named(bid->kernel, policy))
         return false;
-    /* We have no kernel for those instructions. */
-    if (offer->algorithm->cipher == &sm4_cipher && offer->host->uses_sm4_instructions)
+    if (uses_sm4_instructions(offer))
         return true;
-    while (rival->name != NULL &&
-           (rival->primitive != bid->kernel->primitive || (rival->needs & ~policy->features) != 0))
-        rival++;
-    if (rival->name == NULL ||
-        (!rival->constant_time && policy->constant_time != CONSTANT_TIME_PREFERRED))
+
+    const struct kernel_traits *rival = rival_for(bid->kernel->primitive, policy);
+
+    if (rival == NULL)
         return false;
 
     const struct cost *cost = kernel_cost(rival, bid->work, policy);

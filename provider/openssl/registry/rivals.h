@@ -7,6 +7,9 @@
 /* For each primitive, the code that OpenSSL prefers comes first. The last has no name. */
 extern const struct kernel_traits rivals[];
 
+/* False where default_provider_wins would be, whatever the bid. */
+bool default_provider_may_win(const struct offer *offer);
+
 /*
  * Whether it has the name and is clearly quicker on such a CPU, and no setting insists on us. Its
  * tables can win only under `preferred`.

@@ -1,4 +1,4 @@
-/* Which of a cipher's kernels do each operation. Worked out once, when the provider loads. */
+/* Which of a cipher's kernels do each operation. Worked out once for each load of the provider. */
 #ifndef SLICED_PRIMITIVES_BLOCK_PLAN_H
 #define SLICED_PRIMITIVES_BLOCK_PLAN_H
 
