@@ -34,7 +34,7 @@ static void check_keys(struct report *report, const struct subject *subject)
 {
     static const char *const keys[] = {"module",  "activate", "identity", "soft_load",
                                        "disable", "decline",  "kernels",  "constant-time",
-                                       "tuning",  NULL};
+                                       "tuning",  "report",   NULL};
     const STACK_OF(CONF_VALUE) *lines =
         configuration_section(subject->file, subject->setup.section);
 
@@ -44,7 +44,7 @@ static void check_keys(struct report *report, const struct subject *subject)
         if (!is_one_of(key, keys))
             report_problem(report, BAD_SETTING,
                            "[%s]: unknown key \"%s\" is ignored; the choices are module, activate, "
-                           "disable, decline, kernels, constant-time, tuning.",
+                           "disable, decline, kernels, constant-time, tuning, report.",
                            subject->setup.section, key);
     }
 }

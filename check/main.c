@@ -5,6 +5,7 @@
 
 #include "diagnosis.h"
 #include "print.h"
+#include "run.h"
 #include "speed.h"
 #include "startup.h"
 #include "survey.h"
@@ -17,6 +18,7 @@ enum status {
 
 static const char usage[] =
     "usage: sliced-check [--speed] [--json]\n"
+    "       sliced-check --run PROGRAM [ARG...]\n"
     "\n"
     "Shows whether OpenSSL uses the sliced provider under the configuration in force\n"
     "(OPENSSL_CONF, or the system's openssl.cnf), and runs known answers on it. Exits\n"
@@ -25,6 +27,8 @@ static const char usage[] =
     "  --speed   also time each algorithm against OpenSSL's own code, even if\n"
     "            sliced is not switched on yet\n"
     "  --json    print one JSON object, which sliced-check(1) describes\n"
+    "  --run     run a program with sliced, even if it is not switched on yet; then show\n"
+    "            on standard error what it used, and the time that this saved\n"
     "  --help    print this\n";
 
 static enum status check(bool with_speeds, bool as_json)
@@ -59,6 +63,8 @@ int main(int argc, char **argv)
     bool with_speeds = false;
     bool as_json = false;
 
+    if (argc > 1 && strcmp(argv[1], "--run") == 0)
+        return run_with_sliced(argv + 2 + (argc > 2 && strcmp(argv[2], "--") == 0));
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--speed") == 0) {
             with_speeds = true;
@@ -67,6 +73,9 @@ int main(int argc, char **argv)
         } else if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
             fputs(usage, stdout);
             return 0;
+        } else if (strcmp(argv[i], "--run") == 0) {
+            complain("--run goes first, and with no other option");
+            return COULD_NOT_CHECK;
         } else {
             fprintf(stderr, "sliced-check: unknown argument \"%s\"\n%s", argv[i], usage);
             return COULD_NOT_CHECK;

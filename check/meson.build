@@ -23,8 +23,9 @@ command_library = static_library('command',
 command_common = declare_dependency(include_directories: '.', link_with: command_library)
 
 sliced_check = executable('sliced-check',
-                          'diagnosis.c', 'main.c', 'overrides.c', 'print_json.c', 'print_text.c',
-                          'report.c', 'speed.c', 'startup.c', 'survey.c',
+                          'diagnosis.c', 'estimate.c', 'library.c', 'main.c', 'overrides.c',
+                          'print_json.c', 'print_text.c', 'print_usage.c', 'race.c', 'report.c',
+                          'run.c', 'speed.c', 'stage.c', 'startup.c', 'survey.c', 'usage.c',
                           c_args: provider_args,
                           dependencies: [command_common, libcrypto,
                                          cc.find_library('dl', required: false)],

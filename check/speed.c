@@ -1,43 +1,39 @@
 #include "speed.h"
 
-#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/clock.h"
 #include "common/module.h"
 #include "common/text.h"
+#include "library.h"
+#include "race.h"
 #include "survey.h"
 
 enum {
     MESSAGE_BYTES = 16384,
-    FEWEST_TURNS = 3,
+    DERIVED_BYTES = 32,
+    HASHED_BYTES_PER_ITERATION = 128, /* two blocks of SHA-256 */
 };
 
-/* Well under a time slice, so that some turns go uninterrupted on a busy machine. */
-static const double turn_seconds = 0.0005;
 static const double row_seconds = 0.1;
 
-/* Keeps the best rate in *mb_per_s. False if a call fails, which must not count as work. */
-static bool take_turn(const struct algorithm *algorithm, double *mb_per_s)
+/* For AEADs, digests and MACs, each call is a whole message. */
+static struct workload workload_for(const struct algorithm *algorithm)
 {
-    static alignas(64) uint8_t message[MESSAGE_BYTES];
-    const double start = seconds_now();
-    double bytes = 0;
-    double seconds = 0;
+    const bool is_stream = algorithm->cipher != NULL && (EVP_CIPHER_get_flags(algorithm->cipher) &
+                                                         EVP_CIPH_FLAG_AEAD_CIPHER) == 0;
 
-    while (seconds < turn_seconds) {
-        if (!algorithm_run(algorithm, message, sizeof message))
-            return false;
-        bytes += sizeof message;
-        seconds = seconds_now() - start;
-    }
-    if (bytes / seconds / 1e6 > *mb_per_s)
-        *mb_per_s = bytes / seconds / 1e6;
-    return true;
+    if (algorithm->kdf != NULL)
+        return (struct workload){.bytes = DERIVED_BYTES,
+                                 .iterations = MESSAGE_BYTES / HASHED_BYTES_PER_ITERATION};
+    return (struct workload){.bytes = MESSAGE_BYTES, .calls_per_message = is_stream ? 0 : 1};
 }
 
-/* The two take short turns, so that a drifting clock or a busy neighbour costs both alike. */
+static double rate_of(double seconds)
+{
+    return seconds > 0 ? MESSAGE_BYTES / seconds / 1e6 : 0;
+}
+
 static void measure_row(struct report *report, struct row *row, OSSL_LIB_CTX *library,
                         OSSL_LIB_CTX *stock)
 {
@@ -51,41 +47,16 @@ static void measure_row(struct report *report, struct row *row, OSSL_LIB_CTX *li
     row->timed_kernel = algorithm_kernel(&served);
 
     const bool has_own = algorithm_open(&own, stock, row->name, NULL);
-    bool works = algorithm_start(&served) && (!has_own || algorithm_start(&own));
-    const double end = seconds_now() + row_seconds;
+    const struct timing timing =
+        race(&served, has_own ? &own : NULL, workload_for(&served), row_seconds);
 
-    for (int turn = 0; works && (turn < FEWEST_TURNS || seconds_now() < end); turn++)
-        works = take_turn(&served, &row->mb_per_s) &&
-                (!has_own || take_turn(&own, &row->openssl_mb_per_s));
-    if (!works) {
-        row->mb_per_s = row->openssl_mb_per_s = 0;
+    row->mb_per_s = rate_of(timing.ours);
+    row->openssl_mb_per_s = rate_of(timing.openssl);
+    if (timing.ours == 0)
         report_problem(report, WRONG_ANSWER, "%s fails when it is timed. Report this output.",
                        row->name);
-    }
     algorithm_close(&served);
     algorithm_close(&own);
-}
-
-/* A library that no configuration touches. */
-struct private_library {
-    OSSL_LIB_CTX *context;
-    OSSL_PROVIDER *providers[3];
-};
-
-static struct private_library open_stock_library(void)
-{
-    OSSL_LIB_CTX *context = or_out_of_memory(OSSL_LIB_CTX_new());
-
-    return (struct private_library){
-        context, {OSSL_PROVIDER_load(context, "default"), OSSL_PROVIDER_load(context, "legacy")}};
-}
-
-static void close_library(struct private_library *library)
-{
-    for (size_t i = sizeof library->providers / sizeof library->providers[0]; i-- > 0;)
-        if (library->providers[i] != NULL)
-            OSSL_PROVIDER_unload(library->providers[i]);
-    OSSL_LIB_CTX_free(library->context);
 }
 
 /* Loads the module for this program alone. False, having reported why, if it cannot. */

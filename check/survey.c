@@ -10,11 +10,11 @@
  * is what the random generator runs on, so it may be served apart from the rest.
  */
 static const char *const examples[] = {
-    "AES-128-CTR",     "AES-128-CBC",      "AES-256-CTR",      "AES-256-GCM",  "BF-ECB",
-    "BF-CBC",          "CAMELLIA-128-CTR", "CAMELLIA-128-CBC", "DES-EDE3-ECB", "DES-EDE3-CBC",
-    "KASUMI-CTR",      "KASUMI-CBC",       "KASUMI-F8",        "KASUMI-F9",    "MISTY1-CTR",
-    "MISTY1-CBC",      "SERPENT-256-CTR",  "SERPENT-256-CBC",  "SHA2-256",     "SHA2-512",
-    "TWOFISH-256-CTR", "TWOFISH-256-CBC",  "WHIRLPOOL",
+    "AES-128-CTR",  "AES-128-CBC",      "AES-256-CTR",      "AES-256-GCM",       "BF-ECB",
+    "BF-CBC",       "CAMELLIA-128-CTR", "CAMELLIA-128-CBC", "ChaCha20-Poly1305", "DES-EDE3-ECB",
+    "DES-EDE3-CBC", "KASUMI-CTR",       "KASUMI-CBC",       "KASUMI-F8",         "KASUMI-F9",
+    "MISTY1-CTR",   "MISTY1-CBC",       "SERPENT-256-CTR",  "SERPENT-256-CBC",   "SHA2-256",
+    "SHA2-512",     "TWOFISH-256-CTR",  "TWOFISH-256-CBC",  "WHIRLPOOL",
 };
 
 /* As the `decline` setting spells it. */
@@ -22,6 +22,8 @@ static void name_family(char family[MAX_NAME_BYTES], const char *name)
 {
     if (strncmp(name, "BF-", strlen("BF-")) == 0)
         name = "blowfish";
+    else if (strcmp(name, "POLY1305") == 0)
+        name = "chacha20";
     snprintf(family, MAX_NAME_BYTES, "%.*s", (int)strcspn(name, "-"), name);
     for (char *letter = family; *letter != '\0'; letter++)
         *letter = (char)tolower((unsigned char)*letter);

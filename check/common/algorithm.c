@@ -9,12 +9,14 @@
 enum {
     F9_KEY_BYTES = 16,
     F9_IV_BYTES = 8,
+    MAC_KEY_BYTES = 32,
+    SALT_BYTES = 16,
 };
 
 /* Long enough for XTS, whose halves must differ. */
 static const uint8_t public_key[EVP_MAX_KEY_LENGTH] =
     "Any key will do, so long as its two halves are not the same ones";
-static uint8_t public_iv[EVP_MAX_IV_LENGTH];
+static const uint8_t public_iv[EVP_MAX_IV_LENGTH];
 
 static bool open_cipher(struct algorithm *algorithm)
 {
@@ -37,6 +39,13 @@ static bool open_mac(struct algorithm *algorithm)
     return algorithm->mac_context != NULL;
 }
 
+static bool open_kdf(struct algorithm *algorithm)
+{
+    algorithm->provider = EVP_KDF_get0_provider(algorithm->kdf);
+    algorithm->kdf_context = EVP_KDF_CTX_new(algorithm->kdf);
+    return algorithm->kdf_context != NULL;
+}
+
 static bool open_any_kind(struct algorithm *algorithm, OSSL_LIB_CTX *library, const char *name,
                           const char *query)
 {
@@ -47,13 +56,16 @@ static bool open_any_kind(struct algorithm *algorithm, OSSL_LIB_CTX *library, co
     if (algorithm->digest != NULL)
         return open_digest(algorithm);
     algorithm->mac = EVP_MAC_fetch(library, name, query);
-    return algorithm->mac != NULL && open_mac(algorithm);
+    if (algorithm->mac != NULL)
+        return open_mac(algorithm);
+    algorithm->kdf = EVP_KDF_fetch(library, name, query);
+    return algorithm->kdf != NULL && open_kdf(algorithm);
 }
 
 bool algorithm_open(struct algorithm *algorithm, OSSL_LIB_CTX *library, const char *name,
                     const char *query)
 {
-    *algorithm = (struct algorithm){0};
+    *algorithm = (struct algorithm){.inner_digest = "SHA2-256"};
     const bool opened = open_any_kind(algorithm, library, name, query);
 
     ERR_clear_error();
@@ -70,62 +82,45 @@ void algorithm_close(struct algorithm *algorithm)
     EVP_MD_free(algorithm->digest);
     EVP_MAC_CTX_free(algorithm->mac_context);
     EVP_MAC_free(algorithm->mac);
+    EVP_KDF_CTX_free(algorithm->kdf_context);
+    EVP_KDF_free(algorithm->kdf);
     *algorithm = (struct algorithm){0};
 }
 
 bool algorithm_start(const struct algorithm *algorithm)
 {
+    char *digest = (char *)algorithm->inner_digest;
     unsigned direction = 0;
-    const OSSL_PARAM mac_params[] = {
-        OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_DIGEST, "SHA2-256", strlen("SHA2-256")),
-        OSSL_PARAM_octet_string(OSSL_MAC_PARAM_IV, public_iv, F9_IV_BYTES),
+    const OSSL_PARAM params[] = {
+        OSSL_PARAM_utf8_string(OSSL_ALG_PARAM_DIGEST, digest, strlen(digest)),
+        OSSL_PARAM_octet_string(OSSL_MAC_PARAM_IV, (void *)public_iv, F9_IV_BYTES),
         OSSL_PARAM_uint("direction", &direction),
+        OSSL_PARAM_octet_string(OSSL_KDF_PARAM_PASSWORD, (void *)public_key, MAC_KEY_BYTES),
+        OSSL_PARAM_octet_string(OSSL_KDF_PARAM_SALT, (void *)public_iv, SALT_BYTES),
         OSSL_PARAM_END,
     };
 
     if (algorithm->cipher != NULL)
-        return EVP_EncryptInit_ex2(algorithm->cipher_context, algorithm->cipher, public_key,
-                                   public_iv, NULL) == 1;
+        return EVP_CipherInit_ex2(algorithm->cipher_context, algorithm->cipher, NULL, NULL,
+                                  !algorithm->decrypts, NULL) == 1 &&
+               algorithm_set_key(algorithm);
     if (algorithm->digest != NULL)
         return EVP_DigestInit_ex2(algorithm->digest_context, algorithm->digest, NULL) == 1;
-    return EVP_MAC_init(algorithm->mac_context, public_key, F9_KEY_BYTES, mac_params) == 1;
+    if (algorithm->kdf != NULL)
+        return EVP_KDF_CTX_set_params(algorithm->kdf_context, params) == 1;
+    return EVP_MAC_CTX_set_params(algorithm->mac_context, params) == 1 &&
+           algorithm_set_key(algorithm);
 }
 
-static bool encrypt_more(EVP_CIPHER_CTX *context, uint8_t *text, size_t size)
+bool algorithm_set_key(const struct algorithm *algorithm)
 {
-    int written = 0;
-
-    return EVP_EncryptUpdate(context, text, &written, text, (int)size) == 1 && written == (int)size;
-}
-
-/* A repeated IV would flatter the kernels that cache counter blocks. */
-static bool seal_message(EVP_CIPHER_CTX *context, uint8_t *message, size_t size)
-{
-    int written = 0;
-
-    memset(public_iv, public_iv[0] + 1, sizeof public_iv);
-    return EVP_EncryptInit_ex2(context, NULL, NULL, public_iv, NULL) == 1 &&
-           encrypt_more(context, message, size) &&
-           EVP_EncryptFinal_ex(context, message, &written) == 1;
-}
-
-bool algorithm_run(const struct algorithm *algorithm, uint8_t *message, size_t size)
-{
-    uint8_t result[EVP_MAX_MD_SIZE];
-    size_t written = 0;
-
-    if (algorithm->cipher != NULL &&
-        (EVP_CIPHER_get_flags(algorithm->cipher) & EVP_CIPH_FLAG_AEAD_CIPHER) != 0)
-        return seal_message(algorithm->cipher_context, message, size);
     if (algorithm->cipher != NULL)
-        return encrypt_more(algorithm->cipher_context, message, size);
-    if (!algorithm_start(algorithm))
-        return false;
-    if (algorithm->digest != NULL)
-        return EVP_DigestUpdate(algorithm->digest_context, message, size) == 1 &&
-               EVP_DigestFinal_ex(algorithm->digest_context, result, NULL) == 1;
-    return EVP_MAC_update(algorithm->mac_context, message, size) == 1 &&
-           EVP_MAC_final(algorithm->mac_context, result, &written, sizeof result) == 1;
+        return EVP_CipherInit_ex2(algorithm->cipher_context, NULL, public_key, public_iv, -1,
+                                  NULL) == 1;
+    return algorithm->mac != NULL &&
+           EVP_MAC_init(algorithm->mac_context, public_key,
+                        EVP_MAC_is_a(algorithm->mac, "KASUMI-F9") ? F9_KEY_BYTES : MAC_KEY_BYTES,
+                        NULL) == 1;
 }
 
 static bool get_params(const struct algorithm *algorithm, OSSL_PARAM params[])
@@ -134,6 +129,8 @@ static bool get_params(const struct algorithm *algorithm, OSSL_PARAM params[])
         return EVP_CIPHER_CTX_get_params(algorithm->cipher_context, params) == 1;
     if (algorithm->digest != NULL)
         return EVP_MD_CTX_get_params(algorithm->digest_context, params) == 1;
+    if (algorithm->kdf != NULL)
+        return EVP_KDF_CTX_get_params(algorithm->kdf_context, params) == 1;
     return EVP_MAC_CTX_get_params(algorithm->mac_context, params) == 1;
 }
 
@@ -155,7 +152,7 @@ struct kernel algorithm_kernel(const struct algorithm *algorithm)
 
 void for_each_algorithm(const OSSL_PROVIDER *provider, name_visitor *visit, void *state)
 {
-    static const int operations[] = {OSSL_OP_CIPHER, OSSL_OP_DIGEST, OSSL_OP_MAC};
+    static const int operations[] = {OSSL_OP_CIPHER, OSSL_OP_DIGEST, OSSL_OP_MAC, OSSL_OP_KDF};
 
     for (size_t i = 0; i < sizeof operations / sizeof operations[0]; i++) {
         int no_cache = 0;

@@ -1,8 +1,9 @@
-/* One face on EVP's ciphers, digests and MACs. */
+/* One face on EVP's ciphers, digests, MACs and KDFs. */
 #ifndef SLICED_CHECK_ALGORITHM_H
 #define SLICED_CHECK_ALGORITHM_H
 
 #include <openssl/evp.h>
+#include <openssl/kdf.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -19,6 +20,12 @@ struct algorithm {
     EVP_MD_CTX *digest_context;
     EVP_MAC *mac;
     EVP_MAC_CTX *mac_context;
+    EVP_KDF *kdf;
+    EVP_KDF_CTX *kdf_context;
+
+    /* These may be changed before it is started. */
+    bool decrypts;
+    const char *inner_digest; /* for HMAC and PBKDF2 */
 };
 
 /* False if nothing answers the name and the query, and then there is nothing to close. */
@@ -29,8 +36,8 @@ void algorithm_close(struct algorithm *algorithm);
 /* Sets a key that is no secret. */
 bool algorithm_start(const struct algorithm *algorithm);
 
-/* Encrypts in place, or hashes. For AEADs, digests and MACs, each call is a whole message. */
-bool algorithm_run(const struct algorithm *algorithm, uint8_t *message, size_t size);
+/* Sets that key again, in a cipher or a MAC that has started. */
+bool algorithm_set_key(const struct algorithm *algorithm);
 
 struct kernel {
     char name[MAX_NAME_BYTES]; /* empty if the code is not ours, even under our provider */
@@ -40,7 +47,7 @@ struct kernel {
 /* Starts the algorithm, and asks what it runs on. */
 struct kernel algorithm_kernel(const struct algorithm *algorithm);
 
-/* Visits the first name of each of a provider's ciphers, digests and MACs. */
+/* Visits the first name of each of a provider's ciphers, digests, MACs and KDFs. */
 typedef void name_visitor(const char *name, void *state);
 void for_each_algorithm(const OSSL_PROVIDER *provider, name_visitor *visit, void *state);
 

@@ -21,21 +21,32 @@ static bool cut_ending(char *text, const char *ending)
     return true;
 }
 
-char *module_path(void)
+/* In a build, each command has a folder beside the module. */
+static char *path_beside_us(const char *when_built, const char *when_installed)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): getauxval has no other way to return a string. */
     char *root = realpath((const char *)getauxval(AT_EXECFN), NULL);
     char *path = NULL;
 
     if (root == NULL)
-        return text_format("%s", MODULE_PATH);
+        return text_format("%s", when_installed);
     *strrchr(root, '/') = '\0';
     if (cut_ending(root, "/check") || cut_ending(root, "/crypt") || cut_ending(root, "/switch"))
-        path = text_format("%s/sliced.so", root);
+        path = text_format("%s/%s", root, when_built);
     else /* The root is empty, unless this is an installation under DESTDIR. */
-        path = text_format("%s%s", cut_ending(root, PROGRAM_FOLDER) ? root : "", MODULE_PATH);
+        path = text_format("%s%s", cut_ending(root, PROGRAM_FOLDER) ? root : "", when_installed);
     free(root);
     return path;
+}
+
+char *module_path(void)
+{
+    return path_beside_us("sliced.so", MODULE_PATH);
+}
+
+char *switch_path(void)
+{
+    return path_beside_us("switch/sliced-switch", PROGRAM_FOLDER "/sliced-switch");
 }
 
 const char *provider_text(const OSSL_PROVIDER *provider, const char *key)

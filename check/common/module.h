@@ -8,6 +8,9 @@
 /* The sliced.so that was installed or built with this program, which may be gone. To be freed. */
 char *module_path(void);
 
+/* Likewise, sliced-switch. */
+char *switch_path(void);
+
 /* NULL unless it is active in the library. A configuration may give it any name. */
 const OSSL_PROVIDER *module_find(OSSL_LIB_CTX *library);
 

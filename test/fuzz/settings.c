@@ -62,6 +62,7 @@ void target_prepare(void)
     learn_kernels(ghash_kernels());
     for (const struct profile *profile = all_profiles; profile->name != NULL; profile++)
         learn(SETTING_TUNING, profile->name);
+    learn(SETTING_REPORT, "/dev/null");
     learn(SETTING_CONSTANT_TIME, "preferred");
     learn(SETTING_CONSTANT_TIME, "standard");
     learn(SETTING_CONSTANT_TIME, "required");
@@ -165,6 +166,26 @@ static void check_meaning(const struct settings *settings, const struct reading 
           "is wrong about the profile");
 }
 
+/* The path is the text, less nothing but spaces and quotes at its ends. */
+static void check_report(const char *path, struct setting_text texts)
+{
+    static const char wrapping[] = " \t\r\n\v\f\"'";
+    const char *text = texts.from_environment;
+
+    if (text == NULL || text[strspn(text, wrapping)] == '\0')
+        text = texts.from_file != NULL ? texts.from_file : "";
+    text += strspn(text, wrapping);
+    if (path[0] == '\0' && text[0] != '\0')
+        path = "/dev/null";
+
+    const size_t length = strlen(path);
+
+    CHECK(strncmp(text, path, length) == 0 &&
+              text[length + strspn(text + length, wrapping)] == '\0' &&
+              (length == 0 || strchr(wrapping, path[length - 1]) == NULL),
+          "is wrong about the report");
+}
+
 static void check_complaints(const char *said, size_t expected_lines)
 {
     size_t lines = 0;
@@ -197,9 +218,10 @@ void target_run(void)
         readings[i] = read_text(i, from_environment[i]);
         if (readings[i].words == 0)
             readings[i] = read_text(i, from_file[i]);
-        wrong_settings += readings[i].unknown_words > 0;
+        wrong_settings += i != SETTING_REPORT && readings[i].unknown_words > 0;
     }
     settings_parse(&settings, texts, complaints);
+    check_report(settings.report, texts[SETTING_REPORT]);
     /* The settings must outlive the texts. */
     for (enum setting i = 0; i < SETTING_COUNT; i++) {
         free(from_file[i]);

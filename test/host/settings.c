@@ -194,6 +194,30 @@ static void test_many_unknown_words(void)
         with_families("sliced: decline: unknown value \"three\" and 1 more are ignored"));
 }
 
+static bool reports_to(const char *path, const char *file, const char *environment)
+{
+    const struct outcome outcome = parse(SETTING_REPORT, file, environment);
+
+    return strcmp(outcome.settings.report, path) == 0 && outcome.said[0] == '\0';
+}
+
+static void test_report(void)
+{
+    static char long_path[MAX_REPORT_PATH_BYTES + 1];
+
+    CHECK(reports_to("", NULL, NULL), "there is none unless one is asked for");
+    CHECK(reports_to("/a b/Jo's, 1:2", " \"/a b/Jo's, 1:2\"\r", "''"), "a path is not a list");
+    CHECK(reports_to("mine", "theirs", "mine\r\n"), "the environment wins");
+    CHECK(reports_to("", "theirs", "/dev/null"), "the environment can switch it off");
+    memset(long_path, 'x', MAX_REPORT_PATH_BYTES);
+    CHECK(reports_to(long_path + 1, long_path + 1, NULL), "the longest path");
+
+    const struct outcome too_long = parse(SETTING_REPORT, long_path, NULL);
+
+    CHECK(too_long.settings.report[0] == '\0' && strstr(too_long.said, "too long\n") != NULL,
+          "a path is not cut short: %s", too_long.said);
+}
+
 /* Whatever the bytes, each complaint is one printable line. */
 static void test_random_text(void)
 {
@@ -223,6 +247,7 @@ int main(void)
     test_groups();
     test_complaints();
     test_many_unknown_words();
+    test_report();
     test_random_text();
     return check_summary();
 }

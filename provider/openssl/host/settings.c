@@ -7,7 +7,8 @@
 #include "primitives/block/cipher.h"
 #include "primitives/hash/digest.h"
 
-#define SEPARATORS " \t\r\n\v\f,:\"'"
+#define WRAPPING " \t\r\n\v\f\"'"
+#define SEPARATORS WRAPPING ",:"
 
 enum {
     MAX_SHOWN_CHARACTERS = 60,
@@ -19,6 +20,7 @@ const struct setting_name setting_names[SETTING_COUNT] = {
     [SETTING_KERNELS] = {"kernels", "SLICED_KERNELS"},
     [SETTING_CONSTANT_TIME] = {"constant-time", "SLICED_CONSTANT_TIME"},
     [SETTING_TUNING] = {"tuning", "SLICED_TUNING"},
+    [SETTING_REPORT] = {"report", "SLICED_REPORT"},
 };
 
 /* Empty at the end of the text. */
@@ -104,7 +106,7 @@ static struct choice profile_choice(size_t index)
 }
 
 /* Each counts from 0 up to the first choice without a name. */
-static struct choice (*const choice_at[SETTING_COUNT])(size_t index) = {
+static struct choice (*const choice_at[SETTING_REPORT])(size_t index) = {
     [SETTING_DISABLE] = feature_choice, [SETTING_DECLINE] = family_choice,
     [SETTING_KERNELS] = kernel_choice,  [SETTING_CONSTANT_TIME] = timing_choice,
     [SETTING_TUNING] = profile_choice,
@@ -152,7 +154,7 @@ static void print_word(FILE *out, struct word word)
     for (size_t i = 0; i < word.length && i < MAX_SHOWN_CHARACTERS; i++) {
         const unsigned char byte = (unsigned char)word.start[i];
 
-        (void)fprintf(out, byte > ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
+        (void)fprintf(out, byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
     }
     if (word.length > MAX_SHOWN_CHARACTERS)
         (void)fputs("...", out);
@@ -188,11 +190,46 @@ static bool has_words(const char *text)
     return text != NULL && first_word(text).length > 0;
 }
 
+void settings_refuse_report(FILE *complaints, const char *path, const char *why)
+{
+    flockfile(complaints);
+    (void)fputs("sliced: report: nothing is written to \"", complaints);
+    print_word(complaints, word_of(path));
+    (void)fprintf(complaints, "\": %s\n", why);
+    funlockfile(complaints);
+}
+
+/* A path may have spaces, commas and quotes within it. */
+static struct word unwrapped(const char *text)
+{
+    struct word path = word_of(text != NULL ? text + strspn(text, WRAPPING) : "");
+
+    while (path.length > 0 && strchr(WRAPPING, path.start[path.length - 1]) != NULL)
+        path.length--;
+    return path;
+}
+
+static void read_report(struct settings *settings, struct setting_text text, FILE *complaints)
+{
+    struct word path = unwrapped(text.from_environment);
+
+    if (path.length == 0)
+        path = unwrapped(text.from_file);
+    if (path.length >= sizeof settings->report)
+        settings_refuse_report(complaints, path.start, "the name is too long");
+    else
+        memcpy(settings->report, path.start, path.length);
+    /* So that one program can do without a report that the file asks for. */
+    if (strcmp(settings->report, "/dev/null") == 0)
+        settings->report[0] = '\0';
+}
+
 void settings_parse(struct settings *settings, const struct setting_text texts[SETTING_COUNT],
                     FILE *complaints)
 {
     *settings = (struct settings){0};
-    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+    read_report(settings, texts[SETTING_REPORT], complaints);
+    for (enum setting setting = 0; setting < SETTING_REPORT; setting++) {
         const struct setting_name *name = &setting_names[setting];
         const bool overridden = has_words(texts[setting].from_environment);
         const char *text = overridden ? texts[setting].from_environment : texts[setting].from_file;

@@ -13,11 +13,13 @@ enum setting {
     SETTING_KERNELS,
     SETTING_CONSTANT_TIME,
     SETTING_TUNING,
+    SETTING_REPORT, /* a path; each before it is a list of words */
     SETTING_COUNT,
 };
 
 enum {
     MAX_NAMED_KERNELS = 256,
+    MAX_REPORT_PATH_BYTES = 4096,
 };
 
 struct setting_name {
@@ -42,11 +44,15 @@ struct settings {
     const struct profile *profile; /* NULL for this CPU's own */
     const struct kernel_traits *named[MAX_NAMED_KERNELS];
     size_t named_count;
+    char report[MAX_REPORT_PATH_BYTES]; /* empty for none */
 };
 
 /* Takes any text at all. A setting with unknown words gets one line in `complaints`. */
 void settings_parse(struct settings *settings, const struct setting_text texts[SETTING_COUNT],
                     FILE *complaints);
+
+/* The line for a report that cannot be kept. */
+void settings_refuse_report(FILE *complaints, const char *path, const char *why);
 
 static inline bool settings_decline(const struct settings *settings, enum family family,
                                     enum name_home home)
