@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "library.h"
+#include "common/library.h"
 #include "usage.h"
 
 enum {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/text.h"
 #include "diagnosis.h"
 #include "print.h"
 #include "run.h"

@@ -17,13 +17,14 @@ configure_file(output: 'installed_paths.h', configuration: installed_paths)
 command_library = static_library('command',
                                  'common/algorithm.c', 'common/attributes.c',
                                  'common/configuration.c', 'common/known_answers.c',
-                                 'common/module.c', 'common/text.c', check_vectors,
+                                 'common/library.c', 'common/module.c', 'common/text.c',
+                                 check_vectors,
                                  c_args: provider_args,
                                  dependencies: libcrypto.partial_dependency(compile_args: true))
 command_common = declare_dependency(include_directories: '.', link_with: command_library)
 
 sliced_check = executable('sliced-check',
-                          'diagnosis.c', 'estimate.c', 'library.c', 'main.c', 'overrides.c',
+                          'diagnosis.c', 'estimate.c', 'main.c', 'overrides.c',
                           'print_json.c', 'print_text.c', 'print_usage.c', 'race.c', 'report.c',
                           'run.c', 'speed.c', 'stage.c', 'startup.c', 'survey.c', 'usage.c',
                           c_args: provider_args,

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/library.h"
 #include "common/module.h"
 #include "common/text.h"
-#include "library.h"
 #include "race.h"
 #include "survey.h"
 

@@ -11,36 +11,63 @@ enum {
     ECB_COPIES = 1031,
 };
 
+static bool control(EVP_CIPHER_CTX *context, int type, size_t size, uint8_t *bytes)
+{
+    return EVP_CIPHER_CTX_ctrl(context, type, (int)size, bytes) == 1;
+}
+
+/* All that must come before the key. */
+static bool shape_cipher(const struct algorithm *algorithm, const struct known_answer *answer)
+{
+    EVP_CIPHER_CTX *context = algorithm->cipher_context;
+    const int mode = EVP_CIPHER_get_mode(algorithm->cipher);
+    const OSSL_PARAM stealing[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_CIPHER_PARAM_CTS_MODE, answer->stealing, 0),
+        OSSL_PARAM_END};
+
+    return EVP_CIPHER_CTX_set_key_length(context, (int)answer->key.size) == 1 &&
+           (answer->stealing == NULL || EVP_CIPHER_CTX_set_params(context, stealing) == 1) &&
+           (answer->tag.size == 0 || answer->iv.size == 0 ||
+            control(context, EVP_CTRL_AEAD_SET_IVLEN, answer->iv.size, NULL)) &&
+           ((mode != EVP_CIPH_CCM_MODE && mode != EVP_CIPH_OCB_MODE) ||
+            control(context, EVP_CTRL_AEAD_SET_TAG, answer->tag.size, NULL));
+}
+
+/* All that must come between the key and the text. */
+static bool start_sealed_message(const struct algorithm *algorithm,
+                                 const struct known_answer *answer, bool encrypting)
+{
+    EVP_CIPHER_CTX *context = algorithm->cipher_context;
+    int written = 0;
+    bool works = (encrypting ||
+                  control(context, EVP_CTRL_AEAD_SET_TAG, answer->tag.size, answer->tag.data)) &&
+                 (EVP_CIPHER_get_mode(algorithm->cipher) != EVP_CIPH_CCM_MODE ||
+                  EVP_CipherUpdate(context, NULL, &written, NULL, (int)answer->input.size) == 1);
+
+    for (size_t i = 0; works && i < MOST_AAD_PARTS && answer->aad[i].size > 0; i++)
+        works = EVP_CipherUpdate(context, NULL, &written, answer->aad[i].data,
+                                 (int)answer->aad[i].size) == 1;
+    return works;
+}
+
 static bool start_cipher(const struct algorithm *algorithm, const struct known_answer *answer,
                          bool encrypting)
 {
     EVP_CIPHER_CTX *context = algorithm->cipher_context;
-    const bool is_aead = answer->tag.size > 0;
-    int written = 0;
 
     return EVP_CipherInit_ex2(context, algorithm->cipher, NULL, NULL, encrypting, NULL) == 1 &&
-           EVP_CIPHER_CTX_set_key_length(context, (int)answer->key.size) == 1 &&
-           (!is_aead || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, (int)answer->iv.size,
-                                            NULL) == 1) &&
+           shape_cipher(algorithm, answer) &&
            EVP_CipherInit_ex2(context, NULL, answer->key.data, answer->iv.data, -1, NULL) == 1 &&
            EVP_CIPHER_CTX_set_padding(context, 0) == 1 &&
-           (answer->aad.size == 0 || EVP_CipherUpdate(context, NULL, &written, answer->aad.data,
-                                                      (int)answer->aad.size) == 1);
+           (answer->tag.size == 0 || start_sealed_message(algorithm, answer, encrypting));
 }
 
-static bool finish_cipher(EVP_CIPHER_CTX *context, struct bytes tag, bool encrypting)
+static bool has_tag(EVP_CIPHER_CTX *context, struct bytes expected)
 {
-    uint8_t last[EVP_MAX_BLOCK_LENGTH];
-    int written = 0;
+    uint8_t tag[EVP_MAX_BLOCK_LENGTH];
 
-    if (tag.size > 0 && !encrypting &&
-        EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, (int)tag.size, tag.data) != 1)
-        return false;
-    if (EVP_CipherFinal_ex(context, last, &written) != 1 || written != 0)
-        return false;
-    return tag.size == 0 || !encrypting ||
-           (EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, (int)tag.size, last) == 1 &&
-            memcmp(last, tag.data, tag.size) == 0);
+    return control(context, EVP_CTRL_AEAD_GET_TAG, expected.size, tag) &&
+           memcmp(tag, expected.data, expected.size) == 0;
 }
 
 /* Published vectors are too short to reach the wide kernels, but ECB's can be repeated. */
@@ -50,18 +77,22 @@ static bool cipher_agrees(const struct algorithm *algorithm, const struct known_
     const struct bytes from = encrypting ? answer->input : answer->output;
     const struct bytes to = encrypting ? answer->output : answer->input;
     const bool is_ecb = EVP_CIPHER_get_mode(algorithm->cipher) == EVP_CIPH_ECB_MODE;
-    const size_t size = (is_ecb ? ECB_COPIES : 1) * from.size;
-    uint8_t *text = or_out_of_memory(malloc(size + 1));
+    const size_t copies = is_ecb ? ECB_COPIES : 1;
+    const size_t size = copies * from.size;
+    EVP_CIPHER_CTX *context = algorithm->cipher_context;
+    uint8_t *text = or_out_of_memory(malloc(size + EVP_MAX_BLOCK_LENGTH)); /* key wrap adds some */
     int written = 0;
+    int last = 0;
 
     for (size_t at = 0; at < size; at += from.size)
         memcpy(text + at, from.data, from.size);
-    bool agrees =
-        start_cipher(algorithm, answer, encrypting) &&
-        EVP_CipherUpdate(algorithm->cipher_context, text, &written, text, (int)size) == 1 &&
-        written == (int)size && finish_cipher(algorithm->cipher_context, answer->tag, encrypting);
+    bool agrees = start_cipher(algorithm, answer, encrypting) &&
+                  EVP_CipherUpdate(context, text, &written, text, (int)size) == 1 &&
+                  EVP_CipherFinal_ex(context, text + written, &last) == 1 &&
+                  written + last == (int)(copies * to.size) &&
+                  (answer->tag.size == 0 || !encrypting || has_tag(context, answer->tag));
 
-    for (size_t at = 0; at < size; at += to.size)
+    for (size_t at = 0; at < copies * to.size; at += to.size)
         agrees = agrees && memcmp(text + at, to.data, to.size) == 0;
     free(text);
     return agrees;
@@ -90,11 +121,43 @@ static bool mac_agrees(const struct algorithm *algorithm, const struct known_ans
         OSSL_PARAM_size_t("bits", &bits),
         OSSL_PARAM_END,
     };
+    const OSSL_PARAM hmac_params[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, answer->digest, 0), OSSL_PARAM_END};
 
-    return EVP_MAC_init(context, answer->key.data, answer->key.size, params) == 1 &&
+    return EVP_MAC_init(context, answer->key.data, answer->key.size,
+                        answer->digest != NULL ? hmac_params : params) == 1 &&
            EVP_MAC_update(context, answer->input.data, answer->input.size) == 1 &&
            EVP_MAC_final(context, tag, &size, sizeof tag) == 1 && size == answer->output.size &&
            memcmp(tag, answer->output.data, size) == 0;
+}
+
+static bool kdf_agrees(const struct algorithm *algorithm, const struct known_answer *answer)
+{
+    uint8_t *key = or_out_of_memory(malloc(answer->output.size));
+    size_t iterations = answer->iterations;
+    const OSSL_PARAM params[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, answer->digest, 0),
+        OSSL_PARAM_octet_string(OSSL_KDF_PARAM_PASSWORD, answer->key.data, answer->key.size),
+        OSSL_PARAM_octet_string(OSSL_KDF_PARAM_SALT, answer->input.data, answer->input.size),
+        OSSL_PARAM_size_t(OSSL_KDF_PARAM_ITER, &iterations),
+        OSSL_PARAM_END,
+    };
+    const bool agrees =
+        EVP_KDF_derive(algorithm->kdf_context, key, answer->output.size, params) == 1 &&
+        memcmp(key, answer->output.data, answer->output.size) == 0;
+
+    free(key);
+    return agrees;
+}
+
+/* A policy may have shut it out. */
+static bool has_digest(OSSL_LIB_CTX *library, const char *name)
+{
+    struct algorithm digest;
+    const bool is_there = algorithm_open(&digest, library, name, NULL);
+
+    algorithm_close(&digest);
+    return is_there;
 }
 
 static bool agrees(const struct algorithm *algorithm, const struct known_answer *answer)
@@ -103,7 +166,7 @@ static bool agrees(const struct algorithm *algorithm, const struct known_answer 
         return cipher_agrees(algorithm, answer, true) && cipher_agrees(algorithm, answer, false);
     if (algorithm->digest != NULL)
         return digest_agrees(algorithm, answer);
-    return mac_agrees(algorithm, answer);
+    return algorithm->mac != NULL ? mac_agrees(algorithm, answer) : kdf_agrees(algorithm, answer);
 }
 
 size_t run_known_answers(OSSL_LIB_CTX *library, char **wrong)
@@ -114,7 +177,8 @@ size_t run_known_answers(OSSL_LIB_CTX *library, char **wrong)
     for (const struct known_answer *answer = known_answers; answer->name != NULL; answer++) {
         struct algorithm algorithm;
 
-        if (!algorithm_open(&algorithm, library, answer->name, "provider=sliced"))
+        if ((answer->digest != NULL && !has_digest(library, answer->digest)) ||
+            !algorithm_open(&algorithm, library, answer->name, "provider=sliced"))
             continue;
         if (agrees(&algorithm, answer)) {
             right++;

@@ -3,6 +3,10 @@
 
 #include "algorithm.h"
 
+enum {
+    MOST_AAD_PARTS = 3, /* SIV keeps them apart */
+};
+
 struct bytes {
     uint8_t *data;
     size_t size;
@@ -12,10 +16,13 @@ struct known_answer {
     const char *name;
     struct bytes key;
     struct bytes iv;
-    struct bytes aad;
+    struct bytes aad[MOST_AAD_PARTS];
     struct bytes input;
     struct bytes output;
     struct bytes tag;
+    char *stealing;     /* for CTS */
+    char *digest;       /* for HMAC and PBKDF2 */
+    size_t iterations;  /* for PBKDF2, whose key is the password and whose input is the salt */
     unsigned direction; /* for f9 */
     size_t bits;        /* likewise */
 };

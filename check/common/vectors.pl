@@ -2,6 +2,8 @@
 # Writes the published test vectors as the C table that sliced-check and sliced-switch run.
 use v5.36;
 
+my $MOST_ITERATIONS = 4096;
+
 sub read_stanzas ($path) {
     open my $file, '<', $path or die "cannot read $path: $!\n";
     my @paragraphs = do { local $/ = ''; <$file> };
@@ -13,13 +15,16 @@ sub read_stanzas ($path) {
 sub cipher (%stanza) {
     return if $stanza{Cipher} =~ /-XTS\z/ && $stanza{Key} =~ /\A(.+)\1\z/;
     return (
-        name   => $stanza{Cipher},
-        key    => $stanza{Key},
-        iv     => $stanza{IV},
-        aad    => $stanza{AAD},
-        input  => $stanza{Plaintext},
-        output => $stanza{Ciphertext},
-        tag    => $stanza{Tag},
+        name     => $stanza{Cipher},
+        key      => $stanza{Key},
+        iv       => $stanza{IV},
+        'aad[0]' => $stanza{AAD},
+        'aad[1]' => $stanza{AAD2},
+        'aad[2]' => $stanza{AAD3},
+        input    => $stanza{Plaintext},
+        output   => $stanza{Ciphertext},
+        tag      => $stanza{Tag},
+        stealing => $stanza{Stealing},
     );
 }
 
@@ -48,19 +53,44 @@ sub f9 (%stanza) {
     );
 }
 
+sub hmac (%stanza) {
+    return (
+        name   => 'HMAC',
+        digest => $stanza{Hmac},
+        key    => $stanza{Key},
+        input  => $stanza{Input},
+        output => $stanza{Output},
+    );
+}
+
+# Someone is waiting for the command.
+sub pbkdf2 (%stanza) {
+    return if $stanza{Iterations} > $MOST_ITERATIONS;
+    return (
+        name       => 'PBKDF2',
+        digest     => $stanza{Pbkdf2},
+        key        => $stanza{Password},
+        input      => $stanza{Salt},
+        iterations => $stanza{Iterations},
+        output     => $stanza{Output},
+    );
+}
+
 # Nothing for the GSM and GPRS stanzas, which are f8 under other names.
 sub known_answer (%stanza) {
     return cipher(%stanza) if $stanza{Cipher};
     return f8(%stanza)     if defined $stanza{Bearer};
     return f9(%stanza)     if $stanza{Mac};
+    return hmac(%stanza)   if $stanza{Hmac};
+    return pbkdf2(%stanza) if $stanza{Pbkdf2};
     return ( name => $stanza{Digest}, input => $stanza{Input}, output => $stanza{Output} )
         if $stanza{Digest};
     return;
 }
 
 sub c_value ( $field, $value ) {
-    return qq{"$value"} if $field eq 'name';
-    return $value       if $field eq 'direction' || $field eq 'bits';
+    return qq{"$value"} if $field =~ /\A(?:name|digest|stealing)\z/;
+    return $value       if $field =~ /\A(?:direction|bits|iterations)\z/;
     my @bytes = unpack '(A2)*', $value;
     return sprintf '{(uint8_t[]){%s}, %d}', join( ', ', map {"0x$_"} @bytes ), scalar @bytes;
 }

@@ -136,16 +136,18 @@ static void test_secret_sizes(OSSL_LIB_CTX *library)
     algorithm_close(&hmac);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    struct setup counted = setup_with_report();
-    struct setup plain = setup_open_alone(counted.settings);
+    REQUIRE(argc == 2, "usage: %s sliced.so", argv[0]);
 
-    compare_functions(counted.sliced, plain.sliced);
-    for_each_algorithm(counted.sliced, count_one_call, counted.library);
-    test_secret_sizes(counted.library);
-    test_known_answers(counted.library, plain.library);
-    setup_close(&plain);
-    setup_close(&counted);
+    struct private_library counted = load_module_with_report(argv[1]);
+    struct private_library plain = load_module(argv[1]);
+
+    compare_functions(counted.providers[0], plain.providers[0]);
+    for_each_algorithm(counted.providers[0], count_one_call, counted.context);
+    test_secret_sizes(counted.context);
+    test_known_answers(counted.context, plain.context);
+    close_library(&plain);
+    close_library(&counted);
     return check_summary();
 }

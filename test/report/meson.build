@@ -1,12 +1,10 @@
 # The `report` setting, and sliced-check --run.
-test('report-every-algorithm',
-     executable('every_algorithm', 'every_algorithm.c', 'rows.c',
-                dependencies: [evp_support, command_common]),
-     suite: 'report', depends: module, timeout: 300)
-test('report-processes',
-     executable('processes', 'processes.c', 'rows.c',
-                dependencies: [evp_support, command_common, dependency('threads')]),
-     suite: ['report', 'threads'], depends: module, timeout: 300)
+foreach name, suites : {'every_algorithm': 'report', 'processes': ['report', 'threads']}
+  test('report-' + name.replace('_', '-'),
+       executable(name, name + '.c', 'rows.c', include_directories: provider_includes,
+                  dependencies: [test_support, command_common, libcrypto, dependency('threads')]),
+       args: module, suite: suites, timeout: 300)
+endforeach
 
 if get_option('b_sanitize') != 'none'
   test('report', skip, suite: 'report', args: cannot_load_module)

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "common/algorithm.h"
-#include "core/bytes.h"
 #include "report/rows.h"
 #include "support/check.h"
 #include "support/sanitized.h"
@@ -107,7 +106,7 @@ static void end_in_a_sandbox(const struct algorithm *cipher)
     for (int descriptor = 0; descriptor < 64; descriptor++)
         close(descriptor);
     if ((getuid() == 0 && setuid(NOBODY) != 0) ||
-        (!SANITIZED && prctl(PR_SET_SECCOMP, SECCOMP_STRICT, 0, 0, 0) != 0))
+        (!STACK_IS_SANITIZED && prctl(PR_SET_SECCOMP, SECCOMP_STRICT, 0, 0, 0) != 0))
         return;
     encrypt(cipher, 1, CALL_BYTES);
     syscall(SYS_exit, 0);
@@ -186,21 +185,23 @@ static void test_emptied_file(void)
     algorithm_close(&cipher);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    struct setup setup = setup_with_report();
+    REQUIRE(argc == 2, "usage: %s sliced.so", argv[0]);
 
-    library = setup.library;
+    struct private_library loaded = load_module_with_report(argv[1]);
+
+    library = loaded.context;
     test_threads_in_two_processes();
     test_worker("AES-192-CTR", end_by_signal, SIGKILL);
     test_worker("AES-256-CTR", end_by_exec, 0);
     test_worker("SERPENT-128-CTR", end_in_a_sandbox, 0);
-    test_full_table(setup.sliced);
-    if (SANITIZED)
+    test_full_table(loaded.providers[0]);
+    if (STACK_IS_SANITIZED)
         skip("a bus error of the program's own: the sanitizer takes it");
     else
         test_others_bus_errors();
     test_emptied_file();
-    setup_close(&setup);
+    close_library(&loaded);
     return check_summary();
 }

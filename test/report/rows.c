@@ -1,6 +1,7 @@
 #include "report/rows.h"
 
 #include <inttypes.h>
+#include <openssl/crypto.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,16 +16,31 @@ static void remove_report(void)
     unlink(path);
 }
 
-struct setup setup_with_report(void)
+/* Under `required`, no name is left to OpenSSL. */
+struct private_library load_module(const char *module)
+{
+    OSSL_LIB_CTX *context = OSSL_LIB_CTX_new();
+    char *full_path = realpath(module, NULL);
+
+    REQUIRE(full_path != NULL, "there is no %s", module);
+    setenv("SLICED_CONSTANT_TIME", "required", 1);
+
+    const struct private_library library = {context, {OSSL_PROVIDER_load(context, full_path)}};
+
+    free(full_path);
+    REQUIRE(library.providers[0] != NULL, "%s does not load", module);
+    return library;
+}
+
+struct private_library load_module_with_report(const char *module)
 {
     REQUIRE(close(mkstemp(path)) == 0 && atexit(remove_report) == 0, "cannot make %s", path);
     setenv("SLICED_REPORT", path, 1);
 
-    const struct setup setup =
-        setup_open_alone((struct setup_settings){.constant_time = "required"});
+    const struct private_library library = load_module(module);
 
     unsetenv("SLICED_REPORT");
-    return setup;
+    return library;
 }
 
 const char *report_path(void)

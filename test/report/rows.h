@@ -2,7 +2,9 @@
 #ifndef SLICED_TEST_REPORT_ROWS_H
 #define SLICED_TEST_REPORT_ROWS_H
 
-#include "evp/support/setup.h"
+#include <stdint.h>
+
+#include "common/library.h"
 
 struct sums {
     uint64_t calls;
@@ -11,8 +13,9 @@ struct sums {
     char kernel[64]; /* of the last row */
 };
 
-/* Loads the module with a report, which is removed when the test's first process exits. */
-struct setup setup_with_report(void);
+/* The module is its only provider. A report is removed when the test's first process exits. */
+struct private_library load_module(const char *module);
+struct private_library load_module_with_report(const char *module);
 const char *report_path(void);
 
 /* Over the rows that have this algorithm, and this action unless it is NULL. */

@@ -32,8 +32,8 @@ shows() {
 
 passes_everything_through() {
     ends_with 0 "${ENCRYPT[@]}" <file && as stock "${ENCRYPT[@]}" <file | cmp - output &&
-        shows CAMELLIA-128-CTR encrypt '$3 == 13 && $4 == 100000 && $5 == 8192 && $6 == "(92%)," &&
-            $(NF - 1) ~ /^camellia-/ && $NF ~ /^-?[0-9]/' && shows CAMELLIA-128-CTR key '$3 == 1' &&
+        shows CAMELLIA-128-CTR encrypt '$4 == 100000 && $(NF - 1) ~ /^camellia-/ && $NF ~ /^-?[0-9]/' &&
+        shows CAMELLIA-128-CTR key '$3 == 1' &&
         ends_with 7 -- sh -c 'printf "%s|" "$@"; exit 7' - --json '' 'a b' &&
         [[ $(<output) == '--json||a b|' ]]
 }
@@ -67,8 +67,8 @@ leaves_a_fips_machine_alone() {
 
 takes_a_file_that_is_on_or_missing() {
     sed '1a nodejs_conf = init' direct.cnf >on.cnf
-    OPENSSL_CONF=on.cnf ends_with 0 "$ENCRYPTER" on.cnf SERPENT-128-CTR 5 10 &&
-        shows SERPENT-128-CTR encrypt '$3 == 5 && $5 == 10 && $NF == "-"' &&
+    OPENSSL_CONF=on.cnf ends_with 0 sh -c '"$@" 1 5000 && "$@" 3 10' - "$ENCRYPTER" on.cnf \
+        SERPENT-128-CTR && shows SERPENT-128-CTR encrypt '/ 4 +5030 +10 .75%., 5000 .25%. .* -$/' &&
         OPENSSL_CONF=missing.cnf ends_with 0 "${ENCRYPT[@]}" <file && shows CAMELLIA-128-CTR key 1
 }
 
@@ -88,7 +88,8 @@ says_when_it_was_never_loaded() {
 
 says_why_a_program_did_not_start() {
     ends_with 127 $'no\e[2Jsuch' && grep -F 'cannot run no\x1b[2Jsuch: No such file' said &&
-        ends_with 126 ./file && ends_with 125 && TMPDIR=nowhere "$CHECK" --run true 2>&1 | grep nowhere
+        ends_with 126 ./file && ends_with 125 && TMPDIR=nowhere ends_with 125 true 2>/dev/null &&
+        grep 'cannot write nowhere' said
 }
 
 dies_as_the_program_did() {

@@ -11,7 +11,7 @@
 #define TABLE_HEADING                                                                              \
     "\n# program       algorithm               kernel                          action  least-size" \
     "         calls      messages               bytes\n"
-#define LABEL_FORMAT "%-15.15s %-23.*s %-31.31s %-7.7s %10zu"
+#define LABEL_FORMAT "%-15.15s %-23.*s %-31.31s %-7.7s %10u"
 #define COUNTS_FORMAT "%14d%14d%20d\n"
 
 enum {

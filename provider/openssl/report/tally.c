@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "core/bytes.h"
+#include "core/words.h"
 #include "openssl/host/settings.h"
 #include "openssl/report/table.h"
 
@@ -22,7 +22,7 @@ enum {
 struct bookmark {
     struct row *_Atomic row; /* set last */
     struct deed deed;
-    size_t least_size;
+    unsigned least_size;
     char label[LABEL_BYTES + 1];
 };
 
@@ -115,11 +115,11 @@ static struct row *row_labelled(const char *label)
         if (take_row(row, label) || has_label(row, label))
             return row;
     (void)snprintf(others, sizeof others, LABEL_FORMAT, "-", MOST_NAME_BYTES, "(others)", "-", "-",
-                   (size_t)0);
+                   0U);
     return take_row(last, others) || has_label(last, others) ? last : NULL;
 }
 
-__attribute__((noinline)) static struct row *find_row(struct deed deed, size_t least_size)
+__attribute__((noinline)) static struct row *find_row(struct deed deed, unsigned least_size)
 {
     char label[LABEL_BYTES + 1];
 
@@ -143,7 +143,7 @@ __attribute__((noinline)) static struct row *find_row(struct deed deed, size_t l
 }
 
 /* The label is checked, because the file may have been emptied and given a new table. */
-static struct row *row_for(struct deed deed, size_t least_size)
+static struct row *row_for(struct deed deed, unsigned least_size)
 {
     const size_t count = smaller(tally->bookmark_count, TABLE_ROWS);
 
@@ -169,9 +169,9 @@ static void add_decimal(atomic_char *count, size_t width, uint64_t amount)
     }
 }
 
-static size_t least_size_beside(size_t bytes)
+static unsigned least_size_beside(size_t bytes)
 {
-    size_t least = LAST_SIZE_STEP;
+    unsigned least = LAST_SIZE_STEP;
 
     while (least > bytes && least >= FIRST_SIZE_STEP)
         least /= 4;

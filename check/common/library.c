@@ -2,7 +2,7 @@
 
 #include <openssl/crypto.h>
 
-#include "common/text.h"
+#include "text.h"
 
 struct private_library open_stock_library(void)
 {
