@@ -1,12 +1,5 @@
 #include "openssl/digest/context.h"
 
-/* Newer than OpenSSL 3.0's headers. An older host ignores them. */
-enum {
-    FUNCTION_COPYCTX = 15,
-    FUNCTION_SERIALIZE = 16,
-    FUNCTION_DESERIALIZE = 17,
-};
-
 static void *new_context(const struct offer *offer)
 {
     struct digest_context *context = host_allocate(offer->host, sizeof *context);

@@ -5,6 +5,13 @@
 #include "openssl/registry/offer.h"
 #include "primitives/hash/digest.h"
 
+/* Newer than OpenSSL 3.0's headers. An older host ignores them. */
+enum {
+    FUNCTION_COPYCTX = 15,
+    FUNCTION_SERIALIZE = 16,
+    FUNCTION_DESERIALIZE = 17,
+};
+
 struct digest_context {
     alignas(CACHE_LINE) const struct host *host;
     bool is_open; /* between init and final */

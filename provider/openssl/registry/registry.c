@@ -4,6 +4,8 @@
 
 #include "core/bytes.h"
 #include "openssl/registry/rivals.h"
+#include "openssl/report/counted.h"
+#include "openssl/report/tally.h"
 
 static const struct operation_kind {
     int operation;
@@ -26,6 +28,7 @@ struct registry {
     const struct offer *offer_of[ALGORITHM_COUNT];
     void *_Atomic late_offers[ALGORITHM_COUNT]; /* planned copies of those that waited */
     void *_Atomic plans[CIPHER_COUNT];          /* in the order of all_ciphers */
+    struct counted_functions *counted;          /* for each row; NULL unless there is a report */
     size_t offer_count;
     struct offer offers[];
 };
@@ -93,7 +96,10 @@ void *registry_new_context(const struct provider *provider, size_t number)
 {
     const struct offer *offer = planned_offer(provider->registry, number);
 
-    return offer != NULL ? offer->mode->new_context(offer) : NULL;
+    if (offer == NULL)
+        return NULL;
+    return provider->registry->counted == NULL ? offer->mode->new_context(offer)
+                                               : counted_context_new(offer);
 }
 
 int registry_get_params(OSSL_PARAM *params, size_t number)
@@ -133,6 +139,14 @@ static void list_functions(struct offer *offer, const struct operation_kind *kin
     offer->mode->list_functions(offer);
 }
 
+static const OSSL_DISPATCH *functions_of(const struct registry *registry, size_t number)
+{
+    const struct offer *offer = registry->offer_of[number];
+
+    return registry->counted == NULL ? offer->dispatch
+                                     : counted_functions_make(&registry->counted[number], offer);
+}
+
 /* Returns the end of the list, or NULL if there is no memory. */
 static OSSL_ALGORITHM *list_offers(struct registry *registry, const struct provider *provider,
                                    const struct operation_kind *kind, OSSL_ALGORITHM *listed)
@@ -158,8 +172,8 @@ static OSSL_ALGORITHM *list_offers(struct registry *registry, const struct provi
             list_functions(offer, kind, number);
             registry->offer_of[number] = offer;
             registry->offer_count++;
-            *listed++ =
-                (OSSL_ALGORITHM){algorithm->names, PROVIDER_PROPERTIES, offer->dispatch, NULL};
+            *listed++ = (OSSL_ALGORITHM){algorithm->names, PROVIDER_PROPERTIES,
+                                         functions_of(registry, number), NULL};
         }
     }
     return listed;
@@ -178,6 +192,14 @@ struct registry *registry_new(const struct provider *provider)
     if (registry == NULL)
         return NULL;
     memset(registry, 0, sizeof *registry);
+    if (tally_start(provider->settings.report)) {
+        registry->counted =
+            host_allocate(&provider->host, ALGORITHM_COUNT * sizeof *registry->counted);
+        if (registry->counted == NULL) {
+            registry_free(registry, &provider->host.allocator);
+            return NULL;
+        }
+    }
 
     OSSL_ALGORITHM *start = registry->listed;
 
@@ -202,6 +224,7 @@ void registry_free(struct registry *registry, const struct allocator *allocator)
         release_aligned(allocator, registry->plans[i]);
     for (size_t i = 0; i < COUNT_OF(registry->late_offers); i++)
         release_aligned(allocator, registry->late_offers[i]);
+    release_aligned(allocator, registry->counted);
     release_aligned(allocator, registry);
 }
 
