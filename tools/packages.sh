@@ -1,13 +1,19 @@
 # shellcheck shell=bash disable=SC2034 # ./run sources this file and reads its variables.
-# The Debian packages that each job uses, and how to get those that are missing.
+# The packages that each job uses, and how to get those that are missing.
 
-readonly BUILD_PACKAGES=(gcc libc6-dev meson ninja-build perl pkgconf libssl-dev openssl)
+readonly BUILD_PACKAGES=(gcc libc6-dev meson ninja-build perl pkg-config libssl-dev openssl)
+readonly BUILD_WITHOUT_APT=(
+    'dnf install gcc meson perl pkgconf openssl openssl-devel  # RHEL 9 has Meson in CRB'
+    'apk add build-base linux-headers meson perl pkgconf openssl openssl-dev'
+    'zypper install gcc meson perl pkg-config openssl libopenssl-devel'
+    'pacman -S --needed gcc meson perl pkgconf openssl')
 readonly PEER_PACKAGES=(g++ libgcrypt20-dev libbotan-2-dev libosmocore-dev libipsec-mb-dev
     libmcrypt-dev)
 readonly TEST_PACKAGES=(nginx-light curl openvpn qemu-user valgrind bochs bochs-term vgabios
     clang jq groff-base git php-cli python3 nodejs openssh-server openssh-client)
 readonly BOUNDS_PACKAGES=(llvm bochs bochs-term vgabios)
 readonly SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)
+readonly PORTABILITY_PACKAGES=(rpm musl-tools python3-pip xz-utils)
 readonly LINT_PACKAGES=(clang-format clang-tidy libperl-critic-perl shellcheck mypy python3-pip)
 readonly PYTHON_LINTERS=.cache/python-linters RUFF_VERSION=0.6.9
 
@@ -61,7 +67,7 @@ install_packages() {
 need_packages() {
     local missing
 
-    if ! command -v dpkg-query >/dev/null; then
+    if ! hash apt-get 2>/dev/null; then
         echo "run: assuming that this system has its equivalents of Debian's $*" >&2
         return 0
     fi
@@ -74,6 +80,29 @@ need_packages() {
 
 want_packages() {
     need_packages "$@" || echo "run: going on without them; what needs them is skipped" >&2
+}
+
+# RHEL packs Perl's own modules apart from it.
+can_build() {
+    local compiler=${CC:-cc}
+
+    hash "${compiler%% *}" meson ninja perl pkg-config openssl &&
+        perl -e 'use v5.32; use experimental; use FindBin; use JSON::PP' &&
+        pkg-config --print-errors --exists 'libcrypto >= 3.0'
+}
+
+need_build_tools() {
+    local command
+
+    if hash apt-get 2>/dev/null; then
+        need_packages "${BUILD_PACKAGES[@]}"
+    elif ! can_build; then
+        echo "run: a build needs a C compiler, Meson, Ninja, Perl 5.32, pkg-config and OpenSSL 3"
+        for command in "${BUILD_WITHOUT_APT[@]}"; do
+            ! hash "${command%% *}" 2>/dev/null || echo "run: as root: $command"
+        done
+        return 1
+    fi >&2
 }
 
 # Debian 12 has no package of it.

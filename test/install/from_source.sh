@@ -1,26 +1,15 @@
 #!/bin/bash
-# The last commit, built afresh outside the checkout in one of the ways that people get it.
+# This tree, built afresh outside the checkout. rpm.sh does the same from the tarball.
 SOURCE=$(realpath "$(dirname "$0")/../..")
 # shellcheck source=test/programs/common.sh
 source "$SOURCE/test/programs/common.sh"
 # shellcheck source=test/install/installed.sh
 source "$SOURCE/test/install/installed.sh"
+# shellcheck source=test/install/building.sh
+source "$SOURCE/test/install/building.sh"
 
-readonly WAY=${3:?usage: $0 sliced.so witness.so clone|tarball|deb}
-OPENSSL_MODULE_FOLDER=$(pkg-config --variable=modulesdir libcrypto)
-
-# install_from FOLDER OPTION...
-install_from() {
-    meson setup "$1/build" "$1" -Dtests=false "${@:2}" &&
-        meson install -C "$1/build" --destdir "$folder/root"
-}
-
-install_tarball() {
-    meson setup clone/build clone -Dtests=false && meson dist -C clone/build --no-tests &&
-        mkdir unpacked &&
-        tar -xf clone/build/meson-dist/sliced-*.tar.xz -C unpacked --strip-components=1 &&
-        install_from unpacked --prefix=/opt/sliced -Dmodulesdir=modules
-}
+readonly WAY=${3:?usage: $0 sliced.so witness.so clone|deb}
+OPENSSL_MODULE_FOLDER=$("$OPENSSL" version -m | cut -d'"' -f2)
 
 unpack_deb() {
     local deb
@@ -33,21 +22,13 @@ unpack_deb() {
 # check_way PREFIX MODULE_FOLDER COMMAND...
 check_way() {
     check "$WAY: installing" "${@:3}"
-    rm -rf clone unpacked
+    rm -rf clone
     check_installation "$WAY" "$folder/root" "$1" "$2"
 }
 
-need_program git
-need_program meson
-if [[ ! -e $SOURCE/.git ]]; then
-    skip "$SOURCE is not a git checkout"
-    finish
-fi
-git clone --quiet "file://$SOURCE" clone
-
+clone_source
 case $WAY in
-clone) check_way /usr/local "$OPENSSL_MODULE_FOLDER" install_from clone ;;
-tarball) check_way /opt/sliced /opt/sliced/modules install_tarball ;;
+clone) check_way /usr/local "$OPENSSL_MODULE_FOLDER" install_clone -Dtests=false ;;
 deb)
     need_program dpkg-shlibdeps
     check_way /usr "$OPENSSL_MODULE_FOLDER" unpack_deb

@@ -33,13 +33,29 @@ test('install-readme', find_program('readme.sh'), args: readme_args,
 test('install-readme-afresh', find_program('readme.sh'), args: [readme_args, '--fresh'],
      depends: sliced_check, suite: 'long', is_parallel: false, timeout: 1800)
 
-foreach way : ['clone', 'tarball', 'deb']
+foreach way : ['clone', 'deb']
   test('install-from-' + way, find_program('from_source.sh'), args: [module, witness, way],
        suite: 'long', timeout: 1800)
 endforeach
 
 test('install-with-dpkg', find_program('dpkg.sh'), suite: 'long', timeout: 3600,
      args: [module, witness])
-test('install-in-odd-prefix', find_program('odd_prefix.sh'), suite: 'long', timeout: 1800,
-     args: [module, witness, get_option('kernels_from') != '' ? get_option('kernels_from')
-                                                              : meson.project_build_root()])
+
+kernels_folder = get_option('kernels_from')
+if kernels_folder == ''
+  kernels_folder = meson.project_build_root()
+endif
+reusing_args = [module, witness, kernels_folder]
+test('install-in-odd-prefix', find_program('odd_prefix.sh'), args: reusing_args,
+     suite: 'long', timeout: 1800)
+
+test('install-without-apt', find_program('without_apt.sh'), args: [module, witness],
+     suite: 'install')
+if with_asm
+  foreach name : ['rpm', 'musl', 'old_assemblers']
+    test('install-with-' + name.replace('_', '-'), find_program(name + '.sh'), args: reusing_args,
+         suite: ['long', 'ci'], timeout: 900)
+  endforeach
+  test('install-with-rpm-afresh', find_program('rpm.sh'), args: [reusing_args, '--fresh'],
+       suite: 'long', timeout: 1800)
+endif
