@@ -53,6 +53,19 @@ static void print_use(const struct use *use)
     fprintf(stderr, ROW_FORMAT, use->name, use->action, calls, bytes, sizes, use->kernel, saved);
 }
 
+/* It names our own OpenSSL, since the program may have another. */
+static void print_total(struct timing sum, double cpu_seconds)
+{
+    const double saved = sum.openssl - sum.ours;
+
+    fprintf(stderr,
+            "At those sizes, the calls take %.3f ms with sliced and %.3f ms in OpenSSL %s.\n",
+            1e3 * sum.ours, 1e3 * sum.openssl, OpenSSL_version(OPENSSL_VERSION_STRING));
+    fprintf(stderr,
+            "So sliced %s about %.3f ms. The run took %.0f ms of CPU time, with the counting.\n",
+            saved >= 0 ? "saves" : "costs", 1e3 * (saved >= 0 ? saved : -saved), 1e3 * cpu_seconds);
+}
+
 void print_usage(const struct usage *usage, double cpu_seconds)
 {
     struct timing sum = {0};
@@ -68,13 +81,7 @@ void print_usage(const struct usage *usage, double cpu_seconds)
     }
     fputc('\n', stderr);
     if (sum.openssl > 0)
-        fprintf(
-            stderr,
-            "Timed here at those sizes, the calls take %.3f ms with sliced and %.3f ms without.\n"
-            "So sliced %s about %.3f ms. The run took %.0f ms of CPU time, with the counting.\n",
-            1e3 * sum.ours, 1e3 * sum.openssl, sum.ours <= sum.openssl ? "saves" : "costs",
-            1e3 * (sum.ours <= sum.openssl ? sum.openssl - sum.ours : sum.ours - sum.openssl),
-            1e3 * cpu_seconds);
+        print_total(sum, cpu_seconds);
     if (has_gaps)
         fputs("A \"-\" is for calls that OpenSSL lacks, that ran on its code, or that could not be "
               "timed.\n",

@@ -32,13 +32,24 @@ static bool start_message(const struct algorithm *algorithm)
                : algorithm_set_key(algorithm);
 }
 
+/* CCM takes no new message until its tag has been read. */
+static bool end_cipher_message(const struct algorithm *algorithm)
+{
+    EVP_CIPHER_CTX *context = algorithm->cipher_context;
+    int written = 0;
+
+    return EVP_CipherFinal_ex(context, text, &written) == 1 &&
+           (EVP_CIPHER_get_mode(algorithm->cipher) != EVP_CIPH_CCM_MODE ||
+            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG,
+                                EVP_CIPHER_CTX_get_tag_length(context), text) == 1);
+}
+
 static bool end_message(const struct algorithm *algorithm)
 {
     size_t tag_bytes = 0;
-    int written = 0;
 
     if (algorithm->cipher != NULL)
-        return EVP_CipherFinal_ex(algorithm->cipher_context, text, &written) == 1;
+        return end_cipher_message(algorithm);
     if (algorithm->digest != NULL)
         return EVP_DigestFinal_ex(algorithm->digest_context, text, NULL) == 1;
     return EVP_MAC_final(algorithm->mac_context, text, &tag_bytes, EVP_MAX_MD_SIZE) == 1;

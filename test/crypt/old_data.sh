@@ -78,11 +78,7 @@ for row in AES:AES-128:32 AES256:AES-256:64 CAMELLIA128:CAMELLIA-128:32 CAMELLIA
     SERPENT128:SERPENT-128:32 SERPENT256:SERPENT-256:64 TWOFISH128:TWOFISH-128:32 \
     TWOFISH:TWOFISH-256:64 SM4:SM4:32; do
     IFS=: read -r algorithm stem bytes <<<"$row"
-    if offered_under required "$stem-XTS"; then
-        check "a disk in $stem" like_dm_crypt "$algorithm" "$stem-XTS" "key.$bytes" 512 9 0
-    else
-        skip "a disk in $stem: the module does not offer it"
-    fi
+    check "a disk in $stem" like_dm_crypt "$algorithm" "$stem-XTS" "key.$bytes" 512 9 0
 done
 for shape in '16 5 255' '520 1100 7' '4096 200 4294967200' '300001 3 0' '512 0 0' \
     '512 2 18446744073709551614'; do

@@ -114,7 +114,10 @@ static void test_kernels(void)
           "kernels keep their order, and each is noted once");
     for (const struct kernel_traits *const *kernel = generated_kernels; *kernel != NULL; kernel++) {
         const struct settings one = parse(SETTING_KERNELS, (*kernel)->name, NULL).settings;
-        const bool is_fused = (*kernel)->kind == KERNEL_GCM || (*kernel)->kind == KERNEL_XTS;
+        bool is_fused = false;
+
+        for (const struct kernel_traits *const *base = generated_kernels; *base != NULL; base++)
+            is_fused |= (*kernel)->primitive == *base;
 
         CHECK(is_fused ? one.named_count == 0 : one.named_count == 1 && one.named[0] == *kernel,
               "naming %s", (*kernel)->name);
@@ -170,7 +173,7 @@ static void test_complaints(void)
     CHECK(strstr(kernel.said, "sliced: kernels: unknown value \"%s\\x1b[2J\" is ignored; "
                               "the choices are ") == kernel.said &&
               strstr(kernel.said, "aes-portable, ") != NULL &&
-              strstr(kernel.said, ", ghash-portable\n") != NULL,
+              strstr(kernel.said, ", ghash-portable") != NULL,
           "said: %s", kernel.said);
     memset(long_word, 'x', sizeof long_word - 1);
     CHECK(strlen(parse(SETTING_DECLINE, long_word, NULL).said) < 120 + strlen(with_families("")),

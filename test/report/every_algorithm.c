@@ -124,10 +124,7 @@ static void test_secret_sizes(OSSL_LIB_CTX *library)
     const uint64_t before = sums_of("HMAC", NULL).bytes;
     struct algorithm hmac;
 
-    if (!algorithm_open(&hmac, library, "HMAC", NULL)) {
-        skip("a record's secret size: the module does not offer HMAC");
-        return;
-    }
+    REQUIRE(algorithm_open(&hmac, library, "HMAC", NULL), "HMAC does not open");
     CHECK(algorithm_start(&hmac) && EVP_MAC_CTX_set_params(hmac.mac_context, params) == 1 &&
               EVP_MAC_update(hmac.mac_context, text, 13) == 1 &&
               EVP_MAC_update(hmac.mac_context, text, 5) == 1 &&

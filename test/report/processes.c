@@ -34,7 +34,7 @@ static struct algorithm started(const char *name)
     return cipher;
 }
 
-static void encrypt(const struct algorithm *cipher, size_t calls, int bytes)
+static void make_calls(const struct algorithm *cipher, size_t calls, int bytes)
 {
     uint8_t text[LONGEST_CALL_BYTES + 2 * EVP_MAX_BLOCK_LENGTH] = {0};
     int written = 0;
@@ -46,7 +46,7 @@ static void encrypt(const struct algorithm *cipher, size_t calls, int bytes)
 
 static void *encrypt_much(void *cipher)
 {
-    encrypt(cipher, CALLS, CALL_BYTES);
+    make_calls(cipher, CALLS, CALL_BYTES);
     return NULL;
 }
 
@@ -90,13 +90,13 @@ static void test_threads_in_two_processes(void)
 
 static void end_by_signal(const struct algorithm *cipher)
 {
-    encrypt(cipher, 1, CALL_BYTES);
+    make_calls(cipher, 1, CALL_BYTES);
     raise(SIGKILL);
 }
 
 static void end_by_exec(const struct algorithm *cipher)
 {
-    encrypt(cipher, 1, CALL_BYTES);
+    make_calls(cipher, 1, CALL_BYTES);
     execlp("true", "true", (char *)NULL);
 }
 
@@ -108,8 +108,8 @@ static void end_in_a_sandbox(const struct algorithm *cipher)
     if ((getuid() == 0 && setuid(NOBODY) != 0) ||
         (!STACK_IS_SANITIZED && prctl(PR_SET_SECCOMP, SECCOMP_STRICT, 0, 0, 0) != 0))
         return;
-    encrypt(cipher, 1, CALL_BYTES);
-    syscall(SYS_exit, 0);
+    make_calls(cipher, 1, CALL_BYTES);
+    syscall(STACK_IS_SANITIZED ? SYS_exit_group : SYS_exit, 0); /* a sanitizer has threads */
 }
 
 /* Each worker is the first to need its row. */
@@ -138,7 +138,7 @@ static void use_at_many_sizes(const char *name, void *calls)
     const uint64_t before = sums_of(name, NULL).calls;
 
     for (int bytes = 16; bytes <= LONGEST_CALL_BYTES; bytes *= 4, ++*(uint64_t *)calls)
-        encrypt(&cipher, 1, bytes);
+        make_calls(&cipher, 1, bytes);
     *(uint64_t *)calls += before == 0; /* its key went to the last row */
     *(uint64_t *)calls -= sums_of(name, NULL).calls - before;
     algorithm_close(&cipher);
@@ -173,12 +173,12 @@ static void test_emptied_file(void)
     const pid_t child = fork();
 
     if (child == 0) {
-        encrypt(&cipher, 2, CALL_BYTES);
+        make_calls(&cipher, 2, CALL_BYTES);
         _exit(0);
     }
     CHECK(status_of(child) == 0, "emptying the report ends the program");
     REQUIRE(file != NULL && fprintf(file, "%100000s", "") > 0 && fflush(file) == 0, "no file");
-    encrypt(&cipher, 2, CALL_BYTES);
+    make_calls(&cipher, 2, CALL_BYTES);
     rewind(file);
     CHECK(fscanf(file, " %c", &(char){0}) == EOF, "someone else's text is written over");
     fclose(file);

@@ -82,6 +82,13 @@ shows_the_configuration_to_no_one_new() {
         chmod 700 closed && copy_has_mode private.cnf 600 && copy_has_mode closed/open.cnf 600
 }
 
+times_a_mac_and_a_kdf() {
+    ends_with 0 sh -c '"$0" mac -digest SHA512 -macopt key:k -in file HMAC && "$0" kdf -keylen 32 \
+        -kdfopt digest:SHA1 -kdfopt pass:p -kdfopt salt:s -kdfopt iter:3000 PBKDF2' "$OPENSSL" &&
+        shows HMAC hash '$4 == 100000 && $(NF - 1) ~ /^sha512-/ && $NF ~ /^-?[0-9]/' &&
+        shows PBKDF2 derive '$4 == 32 && $(NF - 1) ~ /^sha1-/ && $NF ~ /^-?[0-9]/'
+}
+
 says_when_it_was_never_loaded() {
     ends_with 0 true && grep 'true never loaded sliced' said
 }
@@ -139,7 +146,7 @@ END
 for property in passes_everything_through tells_of_a_loss adds_up_what_a_script_starts keeps_the_policy \
     leaves_a_fips_machine_alone takes_a_file_that_is_on_or_missing shows_the_configuration_to_no_one_new \
     says_when_it_was_never_loaded says_why_a_program_did_not_start dies_as_the_program_did \
-    passes_a_signal_on keeps_its_files_for_a_daemon; do
+    times_a_mac_and_a_kdf passes_a_signal_on keeps_its_files_for_a_daemon; do
     check $property $property
 done
 need_program nginx

@@ -67,11 +67,17 @@ static struct choice family_choice(size_t index)
     return groups[index - FAMILY_COUNT];
 }
 
-/* A fused GCM or XTS has no name of its own here, since it goes with its block kernel. */
+/* A fused mode has no name of its own here, since it goes with its block kernel. */
+static bool is_fused(enum kernel_kind kind)
+{
+    return kind == KERNEL_CCM || kind == KERNEL_GCM || kind == KERNEL_GCM_SIV ||
+           kind == KERNEL_OCB || kind == KERNEL_XTS;
+}
+
 static const struct kernel_traits *nameable_kernel(size_t index)
 {
     for (const struct kernel_traits *const *next = generated_kernels; *next != NULL; next++)
-        if ((*next)->kind != KERNEL_GCM && (*next)->kind != KERNEL_XTS && index-- == 0)
+        if (!is_fused((*next)->kind) && index-- == 0)
             return *next;
     for (const struct cipher *const *cipher = all_ciphers; *cipher != NULL; cipher++)
         if (index-- == 0)
