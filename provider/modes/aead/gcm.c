@@ -108,6 +108,7 @@ static void start(void *key, void *memory, const struct aead_terms *terms)
     message->aad_bytes = 0;
     message->text_bytes = 0;
     message->is_open = false;
+    message->has_tag_pad = false;
     message->counter_is_public = size == GCM_USUAL_IV_BYTES;
     store128(message->hash, (word128){0});
     if (size == GCM_USUAL_IV_BYTES)

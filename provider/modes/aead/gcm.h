@@ -30,6 +30,8 @@ struct gcm_message {
     /* The hash's last block, whole or not, has been added to it but not yet multiplied by H. */
     uint64_t is_open;
     bool counter_is_public;
+    bool has_tag_pad; /* the generic kernel's */
+    uint8_t tag_pad[GCM_BLOCK_BYTES];
 };
 
 /*

@@ -4,6 +4,8 @@ static inline bool get_param(struct aead_context *context, OSSL_PARAM *param)
 {
     const struct offer *offer = context->offer;
 
+    if (param_is(param, OSSL_CIPHER_PARAM_AEAD_TAG))
+        return aead_mode_of(offer->mode)->get_param(context, param);
     if (param_is(param, OSSL_CIPHER_PARAM_IVLEN))
         return aead_answered(context, param_set_size(param, context->iv_bytes));
     if (param_is(param, OSSL_CIPHER_PARAM_KEYLEN))

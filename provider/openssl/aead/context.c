@@ -1,5 +1,6 @@
 #include "openssl/aead/context.h"
 
+#include "core/bytes.h"
 #include "openssl/aead/aead_params.h"
 #include "openssl/cipher/description.h"
 
@@ -76,11 +77,15 @@ static inline bool set_iv(struct aead_context *context, const uint8_t *iv, size_
 {
     if (!aead_takes_nonce(context->aead, size))
         return CONTEXT_FAIL(context, PROV_R_INVALID_IV_LENGTH);
-    /* The usual size is spelled out so that its copy needs no call. */
-    if (size == USUAL_IV_BYTES)
-        memmove(context->iv, iv, USUAL_IV_BYTES);
-    else
+    /* A load that spans two of memmove's stores would wait for both to retire. */
+    if (size == USUAL_IV_BYTES) {
+        const uint32_t last = load_le32(iv + 8);
+
+        store_le64(context->iv, load_le64(iv));
+        store_le32(context->iv + 8, last);
+    } else {
         memmove(context->iv, iv, size);
+    }
     context->iv_bytes = (uint8_t)size;
     context->iv_state = IV_GIVEN;
     return true;
