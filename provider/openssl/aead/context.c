@@ -1,5 +1,6 @@
 #include "openssl/aead/context.h"
 
+#include "core/bytes.h"
 #include "openssl/aead/aead_params.h"
 #include "openssl/cipher/description.h"
 
@@ -76,11 +77,15 @@ static inline bool set_iv(struct aead_context *context, const uint8_t *iv, size_
 {
     if (!aead_takes_nonce(context->aead, size))
         return CONTEXT_FAIL(context, PROV_R_INVALID_IV_LENGTH);
-    /* The usual size is spelled out so that its copy needs no call. */
-    if (size == USUAL_IV_BYTES)
-        memmove(context->iv, iv, USUAL_IV_BYTES);
-    else
+    /* A load that spans two of memmove's stores would wait for both to retire. */
+    if (size == USUAL_IV_BYTES) {
+        const uint32_t last = load_le32(iv + 8);
+
+        store_le64(context->iv, load_le64(iv));
+        store_le32(context->iv + 8, last);
+    } else {
         memmove(context->iv, iv, size);
+    }
     context->iv_bytes = (uint8_t)size;
     context->iv_state = IV_GIVEN;
     return true;
@@ -139,7 +144,7 @@ bool aead_context_take_whole(struct aead_context *context, uint8_t *out, const u
     return true;
 }
 
-void aead_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+void aead_list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_CIPHER_GETTABLE_PARAMS, describable_params),
@@ -151,17 +156,22 @@ void aead_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         DISPATCH(OSSL_FUNC_CIPHER_SET_CTX_PARAMS, aead_set_params),
         {0},
     };
+
+    offer_functions(offer, functions);
+    offer_functions(offer, aead_mode_of(offer->mode)->functions);
+}
+
+void aead_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
     const struct aead_mode *mode = aead_mode_of(offer->mode);
     struct aead_plan *plan = &offer->aead;
 
     *plan = (struct aead_plan){.cipher = offer->plan};
     mode->aead->plan(plan, offer->policy);
     bids[ENCRYPT] = (struct bid){plan->bulk, plan->work, plan->block_cost, plan->long_cost};
-    offer_functions(offer, functions);
-    offer_functions(offer, mode->functions);
 }
 
-bool aead_describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *param)
+bool aead_describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *params)
 {
     const struct cipher_description description = {
         .evp_mode = aead_mode_of(mode)->evp_mode,
@@ -171,5 +181,5 @@ bool aead_describe(const struct algorithm *algorithm, const struct mode *mode, O
         .has_custom_iv = true,
     };
 
-    return describe_cipher(algorithm, description, param);
+    return describe_cipher(algorithm, description, params);
 }
