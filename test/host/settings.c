@@ -104,6 +104,15 @@ static void test_families(void)
     }
 }
 
+/* Such a kernel is built on another. */
+static bool is_fused(const struct kernel_traits *kernel)
+{
+    for (const struct kernel_traits *const *base = generated_kernels; *base != NULL; base++)
+        if (kernel->primitive == *base)
+            return true;
+    return false;
+}
+
 static void test_kernels(void)
 {
     const struct settings naming =
@@ -114,12 +123,9 @@ static void test_kernels(void)
           "kernels keep their order, and each is noted once");
     for (const struct kernel_traits *const *kernel = generated_kernels; *kernel != NULL; kernel++) {
         const struct settings one = parse(SETTING_KERNELS, (*kernel)->name, NULL).settings;
-        bool is_fused = false;
 
-        for (const struct kernel_traits *const *base = generated_kernels; *base != NULL; base++)
-            is_fused |= (*kernel)->primitive == *base;
-
-        CHECK(is_fused ? one.named_count == 0 : one.named_count == 1 && one.named[0] == *kernel,
+        CHECK(is_fused(*kernel) ? one.named_count == 0
+                                : one.named_count == 1 && one.named[0] == *kernel,
               "naming %s", (*kernel)->name);
     }
 }
