@@ -130,7 +130,7 @@ sub _generate ( $start, $cipher, $run ) {
     return do_while( $self->{carried}, $pass );
 }
 
-# docs/bitslicing.md describes the arguments.
+# docs/perlasm.md describes the arguments.
 sub sliced_kernel (%cipher) {
     return mode_kernel(
         { operations => [ keys %MODES ], %cipher, constant_time => 1 }, \%MODES, \&_generate,

@@ -1,4 +1,4 @@
-# The bitslicing layer's vocabulary in one import. docs/bitslicing.md is the manual.
+# The bitslicing layer's vocabulary in one import. docs/perlasm.md is the manual.
 package PerlAsm::BitSlice;
 use v5.36;
 

@@ -1,6 +1,12 @@
 package PerlAsm::Circuit;
 
-# A Boolean circuit kept as text; docs/circuits.md describes the format.
+# A Boolean circuit kept as text. Inputs and outputs run from the least significant bit, and a name
+# is defined once, before it is used.
+#
+#     inputs x0 x1 x2
+#     t0 = andnot x0 x1               # ~x0 & x1; also xor, and, or, not
+#     y0 = ternary 0x96 t0 x1 x2      # bit 4a + 2b + c of the table, as in vpternlog
+#     outputs y0 ~t0                  # the S-box's second bit is the complement of t0
 
 use v5.36;
 

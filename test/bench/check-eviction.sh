@@ -32,7 +32,7 @@ is_caught() {
     return 1
 }
 
-mapfile -t tables < <(sed -nE 's/^[|] .([a-z0-9-]+).[^|]*[|][^|]*[|] no [|].*/\1/p' "$page")
+mapfile -t tables < <(grep -oP '[a-z0-9-]+(?=`(\\\*)?†)' "$page")
 ((${#tables[@]} > 0))
 for kernel in "${tables[@]}"; do
     if ! is_caught "$kernel"; then
@@ -42,7 +42,7 @@ for kernel in "${tables[@]}"; do
 done
 
 defaults=$(rows --seconds 2 {aes-128,bf,camellia-128,des-ede3,kasumi,misty1,{serpent,twofish}-128}-{ecb,cbc} \
-    aes-128-{ctr,gcm,xts} kasumi-f9 sha2-{256,512} whirlpool)
+    {aria-128,sm4}-{ecb,cbc} aes-128-{ctr,gcm,xts} chacha20-poly1305 kasumi-f9 sha1 sha2-{256,512} whirlpool)
 echo "$defaults"
 if [[ $defaults == *DIFFERS* ]]; then
     echo 'FAIL the time of a default kernel depends on its secrets'

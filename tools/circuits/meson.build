@@ -1,4 +1,4 @@
-# The circuit search needs AVX2 and BMI2, and is built only on request: see docs/circuits.md.
+# The circuit search needs AVX2 and BMI2, and is built only on request: `ninja circuit-search`.
 circuit_common = files('common/gate.c', 'common/network.c', 'common/problem.c', 'common/random.c')
 circuit_exact = files('exact/binary.c', 'exact/decompose.c', 'exact/main.c', 'exact/pool.c',
                       'exact/ternary.c', 'exact/tidy.c', 'exact/walk.c')

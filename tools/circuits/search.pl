@@ -1,7 +1,16 @@
 #!/usr/bin/perl
 
 # Searches for an S-box circuit, and replaces its file if the result is better.
-# docs/circuits.md explains the stages.
+# Each file's header holds the command that makes it again. Build `circuit-search` first.
+#
+#   anneal  For DES. Anneals random circuits of GATES gates until no output bit is wrong, and then
+#           drops a gate.
+#   tower   For inversions. Builds GF(256) over GF(16) in TRIES random ways, and keeps the smallest.
+#   walk    Rebuilds one gate at a time from other nodes. GROWTH percent of steps may add a gate.
+#           As a first stage, it starts from a recursive decomposition of the table.
+#   tidy    Anneals gates and order together, for size, live values, copies and depth. A level of
+#           depth costs LEVEL_COST, and a gate 160. AES and Serpent are bound by depth, so their
+#           binary circuits are not the smallest.
 
 use v5.36;
 

@@ -74,7 +74,7 @@ static bool is_fused(enum kernel_kind kind)
            kind == KERNEL_OCB || kind == KERNEL_XTS;
 }
 
-static const struct kernel_traits *nameable_kernel(size_t index)
+const struct kernel_traits *nameable_kernel(size_t index)
 {
     for (const struct kernel_traits *const *next = generated_kernels; *next != NULL; next++)
         if (!is_fused((*next)->kind) && index-- == 0)

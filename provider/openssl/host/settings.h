@@ -51,6 +51,9 @@ struct settings {
 void settings_parse(struct settings *settings, const struct setting_text texts[SETTING_COUNT],
                     FILE *complaints);
 
+/* Each that the `kernels` setting takes, and then NULL. */
+const struct kernel_traits *nameable_kernel(size_t index);
+
 /* The line for a report that cannot be kept. */
 void settings_refuse_report(FILE *complaints, const char *path, const char *why);
 
