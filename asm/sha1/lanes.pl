@@ -18,8 +18,7 @@ sub rounds ( $word_of_block, @v ) {
     my @w;
     for my $t ( 0 .. 79 ) {
         my ( $A, $B, $C, $D, $E ) = @v;
-        push @w,
-            $t < 16
+        push @w, $t < 16
             ? $word_of_block->($t)
             : rotate_lanes_left( xor_all( @w[ -16, -14, -8, -3 ] ), 1 );
 

@@ -25,7 +25,8 @@ sub rounds_of_one ( $abcd, $e, @pieces ) {
     my $previous;
     for my $i ( 0 .. 19 ) {
         my $sums = $i == 0 ? paddd( $w[0], $e ) : sha1nexte( $previous, $w[$i] );
-        ( $abcd, $previous ) = ( sha1rnds4( $abcd, $sums, int $i / 5 ), $abcd );
+        $previous = copy($abcd);
+        $abcd     = sha1rnds4( $abcd, $sums, int $i / 5 );
         push @w, sha1msg2( sha1msg1( @w[ $i, $i + 1 ] ) ^ $w[ $i + 2 ], $w[ $i + 3 ] ) if $i < 16;
     }
     return [ $abcd, $previous ];

@@ -6,19 +6,22 @@ use kernels::Declare;
 use sha2::Definition       qw(variant round_constants);
 use sha_family::Extensions qw(extension_kernels);
 
-my $REVERSE_WORDS = 0x1b;
+# For shufps: the low two words of each operand, or the high two, swapped.
+my ( $LOW_PAIRS, $HIGH_PAIRS ) = ( 0x11, 0xbb );
 
 # The instructions want the state as ABEF and CDGH, most significant word first.
 sub load_state ($state) {
-    my ( $abcd, $efgh ) = map { pshufd( $state->plus($_)->aligned, $REVERSE_WORDS ) } 0, 16;
-    return punpckhqdq( $efgh, $abcd ), punpcklqdq( $efgh, $abcd );
+    my ( $abcd, $efgh ) = map { load( $state->plus($_) ) } 0, 16;
+    return map { shufps( $efgh, $abcd, $_ ) } $LOW_PAIRS, $HIGH_PAIRS;
 }
 
-sub abcd_and_efgh ( $abef, $cdgh ) { return punpckhqdq( $cdgh, $abef ), punpcklqdq( $cdgh, $abef ) }
+sub abcd_and_efgh (@halves) {
+    return map { shufps( @halves, $_ ) } $HIGH_PAIRS, $LOW_PAIRS;
+}
 
 sub store_state ( $state, @halves ) {
     my @words = abcd_and_efgh(@halves);
-    store( $state->plus( 16 * $_ ), pshufd( $words[$_], $REVERSE_WORDS ) ) for 0, 1;
+    store( $state->plus( 16 * $_ ), $words[$_] ) for 0, 1;
     return;
 }
 
@@ -52,7 +55,7 @@ sub add_state ( $after, @halves ) {
 }
 
 sub digest_pieces (@halves) {
-    return map { swap_lane_bytes( $_, 16 ) } abcd_and_efgh(@halves);
+    return map { swap_lane_bytes( $_, 4 ) } abcd_and_efgh(@halves);
 }
 
 extension_kernels(

@@ -31,8 +31,8 @@ void hmac_set_key(struct hmac *hmac, const struct digest *digest,
     if (size > digest->block_bytes) {
         hash_update(hash, key, size);
         hash_finish(hash, hash->block);
-    } else if (size > 0) {
-        hash_add_to_block(hash, key, size);
+    } else {
+        hash_start_block(hash, key, size);
     }
     absorb_key(hash, &hmac->pads.inner, INNER_PAD);
     absorb_key(hash, &hmac->pads.outer, INNER_PAD ^ OUTER_PAD);
@@ -47,7 +47,7 @@ static void finish_outer_hash(struct hmac *hmac, uint8_t *out)
     struct hash *hash = &hmac->hash;
 
     hash_resume(hash, &hmac->pads.outer);
-    hash->waiting = hash->digest->digest_bytes;
+    hash->waiting = (uint32_t)hash->digest->digest_bytes;
     hash_finish(hash, out);
 }
 

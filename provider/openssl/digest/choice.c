@@ -27,7 +27,8 @@ static const struct offer *our_digest(const struct offer *user,
 
     const struct word wanted = word_of(name->data);
 
-    for (const struct digest_name *each = digest_names; each->length > 0; each++)
+    for (const struct digest_name *each = digest_names;
+         each->length > 0 && each->length <= wanted.length; each++)
         if (words_match(wanted, (struct word){each->text, each->length}))
             return default_properties_pass(user->host, suits_us)
                        ? registry_offer(user->registry, each->algorithm)

@@ -27,7 +27,7 @@ int digest_context_serialize(void *dctx, unsigned char *out, size_t *outl)
 {
     const struct hash *hash = &((const struct digest_context *)dctx)->hash;
     const struct digest *digest = hash->digest;
-    const uint64_t low_bits = hash->bits[0] + 8 * hash->waiting;
+    const uint64_t low_bits = hash->bits[0] + UINT64_C(8) * hash->waiting;
 
     if (out == NULL ? outl == NULL : outl != NULL && *outl < saved_bytes(digest))
         return false;
@@ -37,7 +37,7 @@ int digest_context_serialize(void *dctx, unsigned char *out, size_t *outl)
         return true;
     memcpy(out, saved_name(digest), SAVED_NAME_BYTES);
     store_le32(out + SAVED_DIGEST_SIZE_AT, (uint32_t)digest->digest_bytes);
-    store_le32(out + SAVED_WAITING_AT, (uint32_t)hash->waiting);
+    store_le32(out + SAVED_WAITING_AT, hash->waiting);
     out += SAVED_WORDS_AT;
     for (size_t i = 0; i < 8; i++, out += digest->word_bytes) {
         if (digest->word_bytes == 4)
@@ -74,8 +74,8 @@ int digest_context_deserialize(void *dctx, const unsigned char *in, size_t inl)
     }
     for (size_t i = 0; i < digest->length_bytes / 8; i++, in += 8)
         hash->bits[i] = load_le64(in);
-    hash->bits[1] -= hash->bits[0] < 8 * hash->waiting;
-    hash->bits[0] -= 8 * hash->waiting;
+    hash->bits[1] -= hash->bits[0] < UINT64_C(8) * hash->waiting;
+    hash->bits[0] -= UINT64_C(8) * hash->waiting;
     memcpy(hash->block, in, hash->waiting);
     wipe_registers();
     context->is_open = true;

@@ -16,6 +16,7 @@ struct peers {
      * provider's teardown reads the library context, so we must not be what delays it.
      */
     _Atomic(const OSSL_CORE_HANDLE *) default_provider;
+    _Atomic(const OSSL_DISPATCH *) kept_delegates[OSSL_OP_KDF + 1]; /* its own, by operation */
 
     atomic_size_t era;     /* counts the possible changes, from 1 */
     atomic_size_t verdict; /* twice the era in which it was found, plus whether the test passed */
@@ -216,8 +217,19 @@ __attribute__((noinline)) static bool find_in_any_peer(const struct host *host, 
 bool delegate_find_anywhere(const struct host *host, int operation, const char *name,
                             struct delegate *delegate)
 {
-    return delegate_find(host, operation, name, delegate) ||
-           find_in_any_peer(host, operation, name, delegate);
+    _Atomic(const OSSL_DISPATCH *) *kept = &host->peers->kept_delegates[operation];
+    const OSSL_DISPATCH *functions = *kept;
+
+    if (functions != NULL) {
+        *delegate = (struct delegate){peer_provctx(host, host->peers->default_provider),
+                                      .functions = functions};
+        return true;
+    }
+    if (!delegate_find(host, operation, name, delegate))
+        return find_in_any_peer(host, operation, name, delegate);
+    if (delegate->module == NULL)
+        *kept = delegate->functions;
+    return true;
 }
 
 __attribute__((noinline)) static bool

@@ -50,7 +50,10 @@ void peer_unquery(const struct host *host, const OSSL_CORE_HANDLE *peer, int ope
 bool delegate_find(const struct host *host, int operation, const char *name,
                    struct delegate *delegate);
 
-/* The same, but without either of those it takes any provider's. The caller holds the `module`. */
+/*
+ * The same, but without either of those it takes any provider's, whose `module` the caller holds.
+ * It is for a MAC or a KDF, and remembers one name of each.
+ */
 bool delegate_find_anywhere(const struct host *host, int operation, const char *name,
                             struct delegate *delegate);
 

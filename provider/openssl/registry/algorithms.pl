@@ -66,9 +66,13 @@ sub all_of ( $kind, @rows ) {
     return "const struct $kind *const all_${kind}s[] = {", @pointers, "NULL};\n";
 }
 
-sub digest_names ( $number, $row ) {
-    return if kind_of($row) ne 'digest';
-    return map { sprintf qq{    {%d, %d, "%s"},\n}, $number, length, $_ } split /:/, $row->{names};
+sub digest_names (@rows) {
+    my %number_of;
+    for my $number ( grep { kind_of( $rows[$_] ) eq 'digest' } keys @rows ) {
+        $number_of{$_} = $number for split /:/, $rows[$number]{names};
+    }
+    return map { sprintf qq{    {%d, %d, "%s"},\n}, $number_of{$_}, length, $_ }
+        sort { length $a <=> length $b || $a cmp $b } keys %number_of;
 }
 
 sub batch_digest ($row) {
@@ -127,7 +131,7 @@ write_file(
     ),
     ( map { all_of( $_, @with_primitive ) } qw(cipher digest) ),
     "\nconst struct digest_name digest_names[] = {\n",
-    ( map { digest_names( $_, $rows[$_] ) } keys @rows ),
+    digest_names(@rows),
     "    {0},\n};\n",
     "\nconst char *const family_names[FAMILY_COUNT] = {",
     ( map {qq{"$_", }} @families ),

@@ -11,6 +11,7 @@ struct digest_name {
     char text[28];
 };
 
+/* The shortest first. */
 extern const struct digest_name digest_names[];
 
 #endif

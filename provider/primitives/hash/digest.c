@@ -9,7 +9,7 @@
 static void clear_block(struct hash *hash)
 {
     wipe(hash->block, CACHE_LINE);
-    if (hash->digest->block_bytes > CACHE_LINE)
+    if (hash->block_bytes > CACHE_LINE)
         wipe(hash->block + CACHE_LINE, sizeof hash->block - CACHE_LINE);
 }
 
@@ -34,12 +34,13 @@ void hash_resume(struct hash *hash, const union digest_state *state)
     if (hash->waiting > 0)
         clear_block(hash);
     hash->waiting = 0;
-    hash->bits[0] = 8 * hash->digest->block_bytes;
+    hash->bits[0] = UINT64_C(8) * hash->block_bytes;
     hash->bits[1] = 0;
 }
 
 void hash_start(struct hash *hash, const struct digest *digest, const struct digest_kernel *kernel)
 {
+    hash->block_bytes = (uint32_t)digest->block_bytes;
     hash->digest = digest;
     hash->kernel = kernel;
     hash->waiting = 0;
@@ -68,12 +69,12 @@ static void compress_waiting(struct hash *hash)
 }
 
 /* In the pieces that the kernel will load, since a load that spans two stores stalls. */
-static inline void start_block(struct hash *hash, const uint8_t *in, size_t size)
+void hash_start_block(struct hash *hash, const uint8_t *in, size_t size)
 {
     size_t i = 0;
 
-    hash->waiting = size;
-    for (; size - i >= 16; i += 16)
+    hash->waiting = (uint32_t)size;
+    for (; i + 16 <= size; i += 16)
         copy_without_trace(hash->block + i, in + i);
     if (i < size) {
         store128(hash->block + i, load_partial(in + i, size - i));
@@ -83,45 +84,33 @@ static inline void start_block(struct hash *hash, const uint8_t *in, size_t size
 
 void hash_take_from_boundary(struct hash *hash, const uint8_t *in, size_t size)
 {
-    const size_t block_bytes = hash->digest->block_bytes;
-    const size_t rest = size & (block_bytes - 1);
+    const size_t rest = size & (hash->block_bytes - 1);
 
-    if (size > rest) {
-        count_bytes(hash, size - rest);
-        compress(hash, in, size >> __builtin_ctzll(block_bytes));
-    }
+    count_bytes(hash, size - rest);
+    compress(hash, in, size >> __builtin_ctz(hash->block_bytes));
     if (rest > 0)
-        start_block(hash, in + size - rest, rest);
+        hash_start_block(hash, in + size - rest, rest);
 }
 
-/* Not inlined, since it could leave the bytes in a register that a kernel then saves on the stack.
- */
-__attribute__((noinline)) void hash_add_to_block(struct hash *hash, const uint8_t *in, size_t size)
+/* Not inlined, since it could leave the bytes in a register that a kernel then saves. */
+__attribute__((noinline)) static void fill_block(struct hash *hash, const uint8_t *in, size_t size)
 {
-    uint8_t *end = hash->block + hash->waiting;
-
-    hash->waiting += size;
-    if (size >= 16) {
-        for (size_t i = 0; i < size - 16; i += 16)
-            copy_without_trace(end + i, in + i);
-        copy_without_trace(end + size - 16, in + size - 16);
-    } else {
-        copy_short(end, in, size);
-        wipe_general_registers();
-    }
+    hash_add_to_block(hash, in, size);
 }
 
 void hash_complete_block(struct hash *hash, const uint8_t *in, size_t size)
 {
-    const size_t taken = hash->digest->block_bytes - hash->waiting;
+    const size_t taken = hash->block_bytes - hash->waiting;
+    const uint8_t *rest = in + taken;
+    const size_t rest_bytes = size - taken;
 
-    hash_add_to_block(hash, in, taken);
-    count_bytes(hash, hash->waiting);
+    fill_block(hash, in, taken);
+    count_bytes(hash, hash->block_bytes);
     compress_waiting(hash);
-    if (size - taken >= hash->digest->block_bytes)
-        hash_take_from_boundary(hash, in + taken, size - taken);
-    else if (size > taken)
-        hash_add_to_block(hash, in + taken, size - taken);
+    if (rest_bytes >= hash->block_bytes)
+        hash_take_from_boundary(hash, rest, rest_bytes);
+    else if (rest_bytes > 0)
+        fill_block(hash, rest, rest_bytes);
 }
 
 static uint64_t joined(const uint32_t *words)
@@ -167,7 +156,7 @@ static const uint8_t *marker_after(size_t bytes)
 
 static void mark_end(struct hash *hash)
 {
-    uint8_t *piece = hash->block + hash->waiting / 16 * 16;
+    uint8_t *piece = hash->block + (hash->waiting - hash->waiting % 16);
 
     store128(piece, load128(piece) | load128(marker_after(hash->waiting % 16)));
 }

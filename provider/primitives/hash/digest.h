@@ -92,8 +92,9 @@ extern const struct digest *const all_digests[];
 
 /* A message being hashed. */
 struct hash {
-    size_t waiting;   /* bytes in `block` */
-    uint64_t bits[2]; /* in the blocks absorbed so far, the low half first */
+    uint32_t block_bytes; /* the digest's, a load nearer */
+    uint32_t waiting;     /* bytes in `block` */
+    uint64_t bits[2];     /* in the blocks absorbed so far, the low half first */
     const struct digest *digest;
     const struct digest_kernel *kernel;
     union digest_state state;
@@ -114,25 +115,40 @@ void hash_restart(struct hash *hash);
 /* Starts again from a state that has absorbed one block. */
 void hash_resume(struct hash *hash, const union digest_state *state);
 
-/* The longer cases of hash_update, where a few bytes cannot afford a call. */
+/* The longer cases of hash_update. Between two blocks, every instruction counts. */
+void hash_start_block(struct hash *hash, const uint8_t *in, size_t size);
 void hash_take_from_boundary(struct hash *hash, const uint8_t *in, size_t size);
 void hash_complete_block(struct hash *hash, const uint8_t *in, size_t size);
-void hash_add_to_block(struct hash *hash, const uint8_t *in, size_t size);
+
+/* Leaves none of the bytes in a vector, but under 16 of them in any general register. */
+__attribute__((always_inline)) static inline void hash_add_to_block(struct hash *hash,
+                                                                    const uint8_t *in, size_t size)
+{
+    uint8_t *end = hash->block + hash->waiting;
+
+    hash->waiting += (uint32_t)size;
+    if (size >= 16) {
+        copy_without_trace(end, in);
+        for (size_t i = 16; i < size - 16; i += 16)
+            copy_without_trace(end + i, in + i);
+        copy_without_trace(end + size - 16, in + size - 16);
+    } else if (size > 0) {
+        copy_short(end, in, size);
+        wipe_general_registers();
+    }
+}
 
 static inline void hash_update(struct hash *hash, const uint8_t *in, size_t size)
 {
-    if (hash->waiting == 0) {
-        hash_take_from_boundary(hash, in, size);
-    } else if (size >= hash->digest->block_bytes - hash->waiting) {
-        hash_complete_block(hash, in, size);
-    } else if (size >= 16) {
+    if (size >= hash->block_bytes - hash->waiting) {
+        if (hash->waiting > 0)
+            hash_complete_block(hash, in, size);
+        else
+            hash_take_from_boundary(hash, in, size);
+    } else if (hash->waiting > 0) {
         hash_add_to_block(hash, in, size);
-    } else if (size > 0) {
-        uint8_t *end = hash->block + hash->waiting;
-
-        hash->waiting += size;
-        copy_short(end, in, size);
-        wipe_general_registers();
+    } else {
+        hash_start_block(hash, in, size);
     }
 }
 
