@@ -9,10 +9,12 @@
 #include "modes/aead/ocb.h"
 #include "modes/classic/xts.h"
 #include "primitives/block/aes.h"
+#include "primitives/block/aria.h"
 #include "primitives/block/camellia.h"
 #include "primitives/block/des.h"
 #include "primitives/block/kasumi.h"
 #include "primitives/block/serpent.h"
+#include "primitives/block/sm4.h"
 #include "primitives/block/twofish.h"
 #include "primitives/stream/chacha20.h"
 
@@ -26,6 +28,8 @@ void list_offsets(void)
 {
     SIZE(aes_schedule);
     OFFSET(aes_schedule, rounds);
+    SIZE(aria_schedule);
+    OFFSET(aria_schedule, rounds);
     OFFSET(camellia_schedule, groups);
     OFFSET(ccm_message, first_counter);
     OFFSET(ccm_message, mac);
@@ -36,6 +40,7 @@ void list_offsets(void)
     OFFSET(chain, out);
     OFFSET(chain, iv);
     OFFSET(chain, digest);
+    OFFSET(chain, hmac);
     OFFSET(cipher_key, storage);
     OFFSET(counter_cache, made_for);
     OFFSET(des_key_masks, passes);
@@ -56,6 +61,13 @@ void list_offsets(void)
     OFFSET(gcm_siv_key, hash.table);
     OFFSET(ghash_table, count);
     OFFSET(ghash_table, middle);
+    OFFSET(hmac_chain, pads.inner);
+    OFFSET(hmac_chain, pads.outer);
+    OFFSET(hmac_chain, latest);
+    OFFSET(hmac_chain, sum);
+    SIZE(hmac_padding);
+    OFFSET(hmac_padding, kept);
+    OFFSET(hmac_padding, block);
     OFFSET(kasumi_schedule, by1);
     OFFSET(kasumi_schedule, by5);
     OFFSET(kasumi_schedule, by8);
@@ -76,6 +88,7 @@ void list_offsets(void)
     OFFSET(poly1305, has_powers);
     OFFSET(poly1305, powers);
     SIZE(serpent_schedule);
+    SIZE(sm4_schedule);
     OFFSET(text_to_hash, next);
     OFFSET(text_to_hash, blocks);
     OFFSET(text_to_hash, first_pass_blocks);

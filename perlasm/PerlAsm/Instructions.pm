@@ -65,8 +65,14 @@ _unary( 'vpermq:8', needs => 'avx2' );    # by an immediate
 
 _binary( 'aesenc aesenclast aesdec aesdeclast', needs => 'aesni', wide => 'vaes' );
 _unary( 'aesimc aeskeygenassist', needs => 'aesni', encoding => 'vex', narrow => 1 );
-_binary( 'pclmulqdq',                                    needs => 'pclmul', wide => 'vpclmul' );
+_binary( 'pclmulqdq', needs => 'pclmul', wide => 'vpclmul' );
 _binary( 'gf2p8affineqb:8 gf2p8affineinvqb:8 gf2p8mulb', needs => 'gfni' );
+_binary(
+    'sha1rnds4 sha1nexte sha1msg1 sha1msg2',
+    needs    => 'sha',
+    encoding => 'legacy',
+    narrow   => 1
+);
 _binary( 'sha256msg1 sha256msg2', needs => 'sha', encoding => 'legacy', narrow => 1 );
 _binary( 'sha256rnds2', needs => 'sha', encoding => 'legacy', narrow => 1, third_in_xmm0 => 1 );
 

@@ -166,8 +166,10 @@ static void check_hashes(void)
         for (struct kernel_walk walk = digest_kernels(*digest); kernel_next(&walk);) {
             const struct digest_kernel *kernel = walk.entry;
 
-            if (selection_includes((*digest)->name, walk.traits))
-                CHECK_FUNCTION(kernel, kernel->compress, prepared, text, 3);
+            if (!selection_includes((*digest)->name, walk.traits))
+                continue;
+            CHECK_FUNCTION(kernel, kernel->compress, prepared, text, 3);
+            CHECK_FUNCTION(kernel, kernel->iterate, prepared, prepared, 1);
         }
     }
 }
@@ -192,7 +194,8 @@ static void check_lanes(void)
     for (const struct batch_algorithm *algorithm = batch_algorithms; algorithm->names != NULL;
          algorithm++) {
         for (struct kernel_walk walk = lane_kernels(algorithm->family); kernel_next(&walk);)
-            if (selection_includes(algorithm->names, walk.traits))
+            if ((algorithm->digest == NULL || algorithm->family->primitive == algorithm->digest) &&
+                !algorithm->mode->derives_keys && selection_includes(algorithm->names, walk.traits))
                 check_lane_kernel(walk.entry, algorithm->key_rows);
     }
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "evp/support/keyed_hash.h"
 #include "evp/support/sealing.h"
 #include "evp/support/stanza.h"
 #include "primitives/hash/digest.h"
@@ -29,6 +30,10 @@ static const char *algorithm_of(const struct stanza *stanza)
         return stanza_text(stanza, "Cipher");
     if (stanza_text(stanza, "Digest") != NULL)
         return stanza_text(stanza, "Digest");
+    if (stanza_text(stanza, "Hmac") != NULL)
+        return "HMAC";
+    if (stanza_text(stanza, "Pbkdf2") != NULL)
+        return "PBKDF2";
     return stanza_text(stanza, "Mac") != NULL ? "KASUMI-F9" : "KASUMI-F8";
 }
 
@@ -289,6 +294,8 @@ static bool check_group(const struct setup *setup, const struct stanza *first, s
         return false;
     if (stanza_text(first, "Digest") != NULL)
         return check_digests(setup, first, count);
+    if (stanza_text(first, "Hmac") != NULL || stanza_text(first, "Pbkdf2") != NULL)
+        return check_keyed_hash_answers(setup, first, count);
     if (stanza_text(first, "Mac") != NULL)
         return check_macs(setup, first, count);
     return check_ciphers(setup, first, count);

@@ -174,6 +174,10 @@ int main(void)
         REQUIRE(entry != NULL && entry->algorithm_names != NULL, "a kind of algorithm is missing");
         check_fault_is_seen(kind, entry->implementation, provider);
         for (; entry->algorithm_names != NULL; entry++) {
+            /* Like OpenSSL's, it has no size before it has a key. keyed_hashes.c compares them. */
+            if (strcmp(entry->algorithm_names, "HMAC") == 0)
+                continue;
+
             const char *fault = fault_of(kind, entry->implementation, provider);
 
             CHECK(fault == NULL, "%s %s", entry->algorithm_names, fault);

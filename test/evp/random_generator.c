@@ -192,6 +192,8 @@ int main(void)
     check_fetch_after_start("CTR-DRBG", "AES-256-CTR", "AES-256-ECB");
     check_fetch_after_start("CTR-DRBG", "AES-128-CTR", "AES-128-ECB");
     check_fetch_after_start("HASH-DRBG", "SHA2-256", "SHA256");
+    check_fetch_after_start("HASH-DRBG", "SHA1", "SHA-1");
+    check_fetch_after_start("HMAC-DRBG", "SHA2-384", "SHA384");
     check_fetch_after_start("HASH-DRBG", "SHA2-512", "SHA512");
     return check_summary();
 }

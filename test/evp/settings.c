@@ -159,11 +159,11 @@ static void check_families(void)
         const char *word;
         const char *prefix;
     } families[] = {
-        {"aes", "AES-"},           {"blowfish", "BF-"},
-        {"camellia", "CAMELLIA-"}, {"des", "DES-"},
-        {"kasumi", "KASUMI-"},     {"misty1", "MISTY1-"},
-        {"serpent", "SERPENT-"},   {"sha2", "SHA2-"},
-        {"twofish", "TWOFISH-"},   {"whirlpool", "WHIRLPOOL"},
+        {"aes", "AES-"},       {"aria", "ARIA-"},         {"sm4", "SM4-"},
+        {"blowfish", "BF-"},   {"camellia", "CAMELLIA-"}, {"des", "DES-"},
+        {"kasumi", "KASUMI-"}, {"misty1", "MISTY1-"},     {"serpent", "SERPENT-"},
+        {"sha2", "SHA2-"},     {"sha1", "SHA1"},          {"hmac", "HMAC"},
+        {"pbkdf2", "PBKDF2"},  {"twofish", "TWOFISH-"},   {"whirlpool", "WHIRLPOOL"},
     };
 
     CHECK(COUNT_OF(families) == FAMILY_COUNT, "a family is not tested");

@@ -1,5 +1,6 @@
 /* Sequences of calls and parameters, beside OpenSSL's own providers where those can take them. */
 #include "evp/support/episode.h"
+#include "evp/support/keyed_episodes.h"
 #include "evp/support/script.h"
 #include "fuzz/digest_calls.h"
 #include "fuzz/menu.h"
@@ -37,7 +38,7 @@ void target_prepare(void)
 
 void target_run(void)
 {
-    switch (random_below(6)) {
+    switch (random_below(8)) {
     case 0:
         compare_digest_calls(menu_choose_setup());
         break;
@@ -46,6 +47,12 @@ void target_run(void)
         break;
     case 2:
         misuse_cipher(menu_choose_offer(any_offer));
+        break;
+    case 6:
+        hmac_episode(menu_choose_setup(), random_script_left() / SCRIPT_BYTES_PER_CALL);
+        break;
+    case 7:
+        pbkdf2_episode(menu_choose_setup(), random_script_left() / SCRIPT_BYTES_PER_CALL / 4);
         break;
     default:
         compare_cipher_calls();

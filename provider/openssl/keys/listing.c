@@ -151,9 +151,9 @@ static void pass_on(struct listing *listing, const struct survey *survey, bool w
                        best_claim(survey, offer->algorithm_names, true)))
                 continue;
 
-            const size_t used =
-                relays_adapt(relays, survey->operation,
-                             (struct delegate){provctx, offer->implementation}, functions);
+            const size_t used = relays_adapt(
+                relays, survey->operation,
+                (struct delegate){provctx, .functions = offer->implementation}, functions);
 
             if (used == 0)
                 continue;

@@ -57,6 +57,11 @@ static struct word defined_value(const char *definition, struct word name)
     return word_of("no");
 }
 
+static bool holds(struct clause clause, const char *definition)
+{
+    return words_match(defined_value(definition, clause.name), clause.value) != clause.is_negated;
+}
+
 int properties_rank(const char *query, const char *definition)
 {
     int rank = 0;
@@ -66,10 +71,21 @@ int properties_rank(const char *query, const char *definition)
 
         if (clause.prefix == '-')
             continue;
-        if (words_match(defined_value(definition, clause.name), clause.value) != clause.is_negated)
+        if (holds(clause, definition))
             rank++;
         else if (clause.prefix != '?')
             return RULED_OUT;
     }
     return rank;
+}
+
+bool properties_all_hold(const char *query, const char *definition)
+{
+    while (*query != '\0') {
+        const struct clause clause = take_clause(&query);
+
+        if (clause.prefix != '-' && !holds(clause, definition))
+            return false;
+    }
+    return true;
 }

@@ -17,6 +17,7 @@ struct offer {
     const struct mode *mode;
     const struct host *host;
     const struct kernel_policy *policy;
+    const struct registry *registry;
     const struct cipher_plan *plan; /* if it has a cipher */
     size_t iv_bytes;
     size_t block_bytes; /* as OpenSSL is told: 1 unless the mode takes whole blocks */

@@ -24,6 +24,11 @@ struct registry {
     struct offer offers[];
 };
 
+const struct offer *registry_offer(const struct registry *registry, size_t number)
+{
+    return registry->offer_of[number];
+}
+
 void *registry_new_context(const struct provider *provider, size_t number)
 {
     const struct offer *offer = provider->registry->offer_of[number];
@@ -92,7 +97,7 @@ static OSSL_ALGORITHM *list_offers(struct registry *registry, const struct provi
             is_declined(provider, algorithm))
             continue;
         *offer = (struct offer){algorithm, all_modes[algorithm->mode], &provider->host,
-                                .policy = &provider->policy};
+                                .policy = &provider->policy, .registry = registry};
         if (algorithm->cipher != NULL) {
             offer->plan = plan_for(registry, provider, algorithm->cipher);
             if (offer->plan == NULL)

@@ -6,6 +6,7 @@
  *   undoes that.
  * - Those two, VPMULTISHIFTQB and VPBROADCASTB from memory misapply a write mask. Each becomes a
  *   jump to a detour, which runs it unmasked and then applies the mask with a move.
+ * - SHA1RNDS4 writes its words in reverse order. Its detour turns them back.
  *
  * These are wrong too, and not corrected because no kernel needs them: KSHIFTLW and KSHIFTRW by 15,
  * VPSRAVQ past 63, VPSHUFBITQMB, VPCOMPRESSB, and the EVEX forms of VPEXTRW and VPINSRB on memory.
@@ -37,6 +38,8 @@ enum {
 
 enum {
     AFFINE_MAP = 3,
+    SHA1RNDS4 = 0xcc,
+    REX_DESTINATION = 0x04,
     VMOVDQU8_LOAD = 0x6f,
     VMOVDQU8_STORE = 0x7f,
     JUMP = 0xe9,
@@ -99,8 +102,6 @@ static uint8_t *divert(uint8_t *instruction, size_t length, uint8_t *detour)
     const uint8_t masking = instruction[VECTOR] & (VECTOR_MASK | VECTOR_ZEROING);
     uint8_t *code = detour;
 
-    if ((uint64_t)detour + LONGEST_DETOUR > JOB_START)
-        refuse_program("has too many instructions that Bochs gets wrong");
     code = append_move(code, instruction, VMOVDQU8_STORE, OLD_VALUE, 0);
     code = append_unmasked(code, instruction, length);
     code = append_move(code, instruction, VMOVDQU8_STORE, NEW_VALUE, 0);
@@ -111,10 +112,30 @@ static uint8_t *divert(uint8_t *instruction, size_t length, uint8_t *detour)
     return code;
 }
 
+/* An optional REX prefix, 0f 3a cc, ModRM and the round's function. No caller's reads memory. */
+static bool is_sha1_rounds(const uint8_t *instruction, size_t length)
+{
+    return length <= 6 && instruction[length - 3] == SHA1RNDS4;
+}
+
+static uint8_t *divert_sha1_rounds(uint8_t *instruction, size_t length, uint8_t *detour)
+{
+    const bool is_high = length == 6 && (instruction[0] & REX_DESTINATION) != 0;
+    const uint8_t destination = instruction[length - 2] & MODRM_DESTINATION;
+    const uint8_t pshufd[] = {
+        0x66, is_high ? 0x45 : 0x40, 0x0f, 0x70, 0xc0 | destination | destination >> 3, 0x1b};
+    uint8_t *code = append(append(detour, instruction, length), pshufd, sizeof(pshufd));
+
+    code = append_jump(code, instruction + length);
+    append_jump(instruction, detour);
+    return code;
+}
+
 void errata_correct(const struct erratum *errata, size_t count, uint64_t bias)
 {
     const bool complemented = affine_is_complemented();
     const bool misapplied = byte_masks_are_misapplied();
+    const bool reversed = sha1_rounds_are_reversed();
     uint8_t *detour = pointer_to(DETOUR_CODE);
 
     memory_place(DETOURS_START, JOB_START - DETOURS_START, PROT_READ | PROT_WRITE | PROT_EXEC);
@@ -123,6 +144,13 @@ void errata_correct(const struct erratum *errata, size_t count, uint64_t bias)
         const bool is_evex = instruction[ESCAPE] == EVEX;
         const bool is_affine = !is_evex || (instruction[EXTENSIONS] & EXTENSIONS_MAP) == AFFINE_MAP;
 
+        if ((uint64_t)detour + LONGEST_DETOUR > JOB_START)
+            refuse_program("has too many instructions that Bochs gets wrong");
+        if (is_sha1_rounds(instruction, errata[i].length)) {
+            if (reversed)
+                detour = divert_sha1_rounds(instruction, errata[i].length, detour);
+            continue;
+        }
         if (is_affine && complemented)
             instruction[errata[i].length - 1] ^= UINT8_MAX;
         if (misapplied && is_evex && (instruction[VECTOR] & VECTOR_MASK) != 0)

@@ -65,6 +65,7 @@ int64_t system_call(uint64_t number, const uint64_t argument[6]);
 /* probes.c */
 bool affine_is_complemented(void);
 bool byte_masks_are_misapplied(void);
+bool sha1_rounds_are_reversed(void);
 
 /* errata.c */
 struct erratum {

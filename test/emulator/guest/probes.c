@@ -19,7 +19,7 @@
 static const uint64_t operand = UINT64_C(0xf1e3c78f1f3e7cf8);
 
 struct features {
-    bool avx512, vbmi, gfni;
+    bool avx512, vbmi, gfni, sha;
 };
 
 static struct features read_features(void)
@@ -31,7 +31,7 @@ static struct features read_features(void)
 
     __cpuid_count(7, 0, eax, ebx, ecx, edx);
     return (struct features){(ebx & bit_AVX512BW) != 0, (ecx & bit_AVX512VBMI) != 0,
-                             (ecx & bit_GFNI) != 0};
+                             (ecx & bit_GFNI) != 0, (ebx & bit_SHA) != 0};
 }
 
 bool affine_is_complemented(void)
@@ -42,6 +42,18 @@ bool affine_is_complemented(void)
         __asm__ volatile("pxor %%xmm0, %%xmm0; gf2p8affineqb $0, %%xmm0, %%xmm0; movd %%xmm0, %0"
                          : "=r"(product));
     return product != 0;
+}
+
+/* From zeros the first round gives its constant, which ends as D, rotated right by two bits. */
+bool sha1_rounds_are_reversed(void)
+{
+    const uint32_t expected = 0x56a09e66;
+    uint32_t lowest = expected;
+
+    if (read_features().sha)
+        __asm__ volatile("pxor %%xmm0, %%xmm0; sha1rnds4 $0, %%xmm0, %%xmm0; movd %%xmm0, %0"
+                         : "=r"(lowest));
+    return lowest != expected;
 }
 
 static void load_operands(void)
