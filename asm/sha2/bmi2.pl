@@ -8,6 +8,17 @@ use sha2::Definition    qw(variant round_constants add_words small_sigma);
 use sha2::Rounds        qw(round_of_paired_block round_of_lone_block);
 use sha_family::Scalars qw(scalar_kernel);
 
+# SHA-256's second small sigma of one half of a vector, in the other half. With each word doubled,
+# a 64-bit shift rotates it.
+sub sigma_across ( $words, $from_half ) {
+    my ( $one, $other, $shift ) = variant(4)->{small}[1]->@*;
+    my $doubled = pshufd( $words, $from_half ? 0xfa : 0x50 );
+    my $sigmas  = xor_all( psrld( $doubled, $shift ), map { psrlq( $doubled, $_ ) } $one, $other );
+    my @halves  = ( [ 0 .. 3, 8 .. 11 ], [ (0x80) x 8 ] );
+    return pshufb( $sigmas,
+        byte_constant( map { $_->@* } $from_half ? @halves : reverse @halves ) );
+}
+
 # The next vector of the schedule, from the last sixteen words.
 sub next_words ( $size, @w ) {
     my $half = @w / 2;
@@ -19,8 +30,8 @@ sub next_words ( $size, @w ) {
     return paddq( $sum, small_sigma( 8, 1, $w[-1] ) ) if $size == 8;
 
     # The last two of four words depend on the first two.
-    $sum = paddd( $sum, small_sigma( 4, 1, psrldq( $w[-1], 8 ) ) );
-    return paddd( $sum, small_sigma( 4, 1, pslldq( $sum, 8 ) ) );
+    $sum = paddd( $sum, sigma_across( $w[-1], 1 ) );
+    return paddd( $sum, sigma_across( $sum, 0 ) );
 }
 
 # The rounds that take one lane's words from the vector of sums at $sums.

@@ -146,6 +146,30 @@ static void check_late_default_provider(void)
     setup_close(&setup);
 }
 
+/* OpenSSL goes on with the earlier digest, which is not the one that the program asked for. */
+static void check_key_after_refused_digest(void)
+{
+    struct setup setup = setup_open((struct setup_settings){.constant_time = "required"});
+    EVP_MAC_CTX *sides[] = {hmac_context_new(setup.library, ONLY_OURS),
+                            hmac_context_new(stock_library(), NULL)};
+    int takes_key[2] = {0};
+
+    for (size_t side = 0; side < 2; side++) {
+        CHECK(hmac_start(sides[side], "SHA1", secret, 8) &&
+                  !hmac_start(sides[side], "SHA-0", secret, 8),
+              "HMAC %zu misjudges a name", side);
+        takes_key[side] = EVP_MAC_init(sides[side], secret, 8, NULL);
+    }
+    CHECK(!takes_key[0] && takes_key[1] && EVP_MAC_CTX_get_mac_size(sides[1]) == 20,
+          "docs/differences.md is wrong about a key after a refused digest");
+    ERR_clear_error();
+    CHECK(hmac_start(sides[0], "SHA1", secret, 8) && hmac_kernel(sides[0])[0] != '\0',
+          "HMAC does not come back to us");
+    EVP_MAC_CTX_free(sides[0]);
+    EVP_MAC_CTX_free(sides[1]);
+    setup_close(&setup);
+}
+
 /* Another maker's HMAC, which takes anything and counts its calls. */
 static size_t vendor_calls;
 
@@ -209,6 +233,7 @@ int main(void)
     check_properties();
     check_declined_digests();
     check_late_default_provider();
+    check_key_after_refused_digest();
     check_third_party_alone();
     return check_summary();
 }

@@ -1,5 +1,6 @@
 /* HMAC and PBKDF2 against OpenSSL's, on every digest and kernel, and call for call. */
 #include <openssl/err.h>
+#include <openssl/proverr.h>
 
 #include "batch/lane_kernel.h"
 #include "evp/support/keyed_episodes.h"
@@ -182,6 +183,36 @@ static void check_kernels(struct kernel_walk walk)
     }
 }
 
+/* OpenSSL crashes on the first three, and takes an empty key for the last. */
+static void check_refusals(void)
+{
+    struct setup setup = setup_open((struct setup_settings){.constant_time = "required"});
+    const struct pbkdf2_input given = {some_bytes(), 8, some_bytes(), 8, 1};
+    size_t padded_bytes = 100;
+    const OSSL_PARAM nowhere[] = {octets_param(OSSL_MAC_PARAM_KEY, NULL, 8), OSSL_PARAM_END};
+    const OSSL_PARAM record[] = {text_param(OSSL_MAC_PARAM_DIGEST, "SHA1"),
+                                 OSSL_PARAM_size_t(OSSL_MAC_PARAM_TLS_DATA_SIZE, &padded_bytes),
+                                 OSSL_PARAM_END};
+    EVP_KDF_CTX *kdf = pbkdf2_context_new(setup.library, ONLY_OURS);
+    EVP_MAC_CTX *mac = hmac_context_new(setup.library, ONLY_OURS);
+    EVP_MAC_CTX *keyless = hmac_context_new(setup.library, ONLY_OURS);
+
+    REQUIRE(kdf != NULL && hmac_start(mac, "SHA1", some_bytes(), 8), "there is no HMAC or PBKDF2");
+    CHECK(answer_of(pbkdf2_run(kdf, "SHA1", &given, NULL, 8)).error != 0, "PBKDF2 writes to NULL");
+    CHECK(answer_of(EVP_MAC_update(mac, NULL, 8)).error != 0, "HMAC reads a message at NULL");
+    CHECK(answer_of(EVP_MAC_CTX_set_params(mac, nowhere)).error != 0, "HMAC reads a key at NULL");
+    CHECK(EVP_MAC_CTX_set_params(keyless, record) == 1 &&
+              EVP_MAC_update(keyless, some_bytes(), HEADER_BYTES) == 0,
+          "HMAC takes a record without a key");
+    CHECK(!pbkdf2_run(kdf, "SHA1", &given, output.start, SIZE_MAX / 2) &&
+              ERR_GET_REASON(answer_of(0).error) == PROV_R_INVALID_KEY_LENGTH,
+          "PBKDF2 takes more blocks than it can number");
+    EVP_MAC_CTX_free(keyless);
+    EVP_MAC_CTX_free(mac);
+    EVP_KDF_CTX_free(kdf);
+    setup_close(&setup);
+}
+
 static void run_episodes(const struct setup *setup)
 {
     for (size_t i = 0; i < 40; i++) {
@@ -206,6 +237,7 @@ int main(void)
     }
     EVP_MAC_CTX_free(subject.macs[STOCK_SIDE]);
     EVP_KDF_CTX_free(subject.kdfs[STOCK_SIDE]);
+    check_refusals();
     for_each_tier(run_episodes);
     return check_summary();
 }

@@ -15,15 +15,34 @@ enum {
 
 static size_t algorithm_count;
 
+static enum sliced_status spoil_output(const struct batch_algorithm *algorithm,
+                                       struct sliced_job *job, size_t change)
+{
+    const bool makes_text = algorithm->cipher != NULL && batch_tag_bytes(algorithm) == 0;
+    const size_t way = random_below(4);
+
+    if (job->out_size == 0)
+        return SLICED_DONE;
+    if (way == 0)
+        job->out = NULL;
+    else if (way == 1)
+        job->out_size = algorithm->mode->derives_keys ? 0 : change % job->out_size;
+    else if (way == 2 && job->key_size > 0)
+        job->key = job->out + change % job->out_size;
+    else if (way == 3 && makes_text && job->out_size > 1)
+        job->in = job->out + 1 + change % (job->out_size - 1);
+    else
+        return SLICED_DONE;
+    return SLICED_BAD_OUTPUT;
+}
+
 /* Returns the status that sliced.h promises for the job, which is SLICED_DONE if it is unharmed. */
 static enum sliced_status spoil(const struct batch_algorithm *algorithm, struct sliced_job *job)
 {
     const size_t change = 1 + random_size(UINT16_MAX);
     const bool is_keyed = algorithm->cipher != NULL;
     const bool has_input = job->length > 0;
-    const bool has_output = job->out_size > 0;
     const bool derives = algorithm->mode->derives_keys;
-    const bool makes_text = batch_tag_bytes(algorithm) == 0 && !derives;
 
     switch (random_below(13)) {
     case 0:
@@ -51,24 +70,10 @@ static enum sliced_status spoil(const struct batch_algorithm *algorithm, struct 
         job->length += algorithm->mode->takes_whole_blocks ? 1 + change % 7 : 0;
         return algorithm->mode->takes_whole_blocks ? SLICED_BAD_INPUT : SLICED_DONE;
     case 8:
-        job->out = NULL;
-        return has_output ? SLICED_BAD_OUTPUT : SLICED_DONE;
-    case 9:
-        job->out_size = has_output && !derives ? change % job->out_size : 0;
-        return has_output ? SLICED_BAD_OUTPUT : SLICED_DONE;
-    case 10:
-        if (!is_keyed || !has_output)
-            return SLICED_DONE;
-        job->key = job->out + change % job->out_size;
-        return SLICED_BAD_OUTPUT;
-    case 11:
         job->iterations = derives ? 0 : change;
         return SLICED_BAD_ITERATIONS;
     default:
-        if (!makes_text || job->out_size < 2)
-            return SLICED_DONE;
-        job->in = job->out + 1 + change % (job->out_size - 1);
-        return SLICED_BAD_OUTPUT;
+        return spoil_output(algorithm, job, change);
     }
 }
 

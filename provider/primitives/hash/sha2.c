@@ -137,15 +137,17 @@ static const struct digest_kernel sha512_reference = {
     .compress = sha512_compress_portable,
 };
 
+#define SHA256_SHAPE \
+    .block_bytes = 64, .word_bytes = 4, .length_bytes = 8, .reference = &sha256_reference
+#define SHA512_SHAPE \
+    .block_bytes = 128, .word_bytes = 8, .length_bytes = 16, .reference = &sha512_reference
+
 const struct digest sha256_digest = {
     .initial.words32 = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c,
                         0x1f83d9ab, 0x5be0cd19},
     .name = "SHA2-256",
     .digest_bytes = 32,
-    .block_bytes = 64,
-    .word_bytes = 4,
-    .length_bytes = 8,
-    .reference = &sha256_reference,
+    SHA256_SHAPE,
 };
 
 const struct digest sha512_digest = {
@@ -154,10 +156,7 @@ const struct digest sha512_digest = {
                         0x1f83d9abfb41bd6b, 0x5be0cd19137e2179},
     .name = "SHA2-512",
     .digest_bytes = 64,
-    .block_bytes = 128,
-    .word_bytes = 8,
-    .length_bytes = 16,
-    .reference = &sha512_reference,
+    SHA512_SHAPE,
 };
 
 const struct digest sha256_224_digest = {
@@ -165,10 +164,7 @@ const struct digest sha256_224_digest = {
                         0x64f98fa7, 0xbefa4fa4},
     .name = "SHA2-224",
     .digest_bytes = 28,
-    .block_bytes = 64,
-    .word_bytes = 4,
-    .length_bytes = 8,
-    .reference = &sha256_reference,
+    SHA256_SHAPE,
 };
 
 const struct digest sha512_384_digest = {
@@ -177,10 +173,7 @@ const struct digest sha512_384_digest = {
                         0xdb0c2e0d64f98fa7, 0x47b5481dbefa4fa4},
     .name = "SHA2-384",
     .digest_bytes = 48,
-    .block_bytes = 128,
-    .word_bytes = 8,
-    .length_bytes = 16,
-    .reference = &sha512_reference,
+    SHA512_SHAPE,
 };
 
 const struct digest sha512_256_digest = {
@@ -189,10 +182,7 @@ const struct digest sha512_256_digest = {
                         0x2b0199fc2c85b8aa, 0x0eb72ddc81c52ca2},
     .name = "SHA2-512/256",
     .digest_bytes = 32,
-    .block_bytes = 128,
-    .word_bytes = 8,
-    .length_bytes = 16,
-    .reference = &sha512_reference,
+    SHA512_SHAPE,
 };
 
 const struct digest sha512_224_digest = {
@@ -201,8 +191,5 @@ const struct digest sha512_224_digest = {
                         0x3f9d85a86a1d36c8, 0x1112e6ad91d692a1},
     .name = "SHA2-512/224",
     .digest_bytes = 28,
-    .block_bytes = 128,
-    .word_bytes = 8,
-    .length_bytes = 16,
-    .reference = &sha512_reference,
+    SHA512_SHAPE,
 };

@@ -58,6 +58,7 @@ struct contestant {
     size_t count;
     bool counts_bits;
     EVP_KDF_CTX *batch;
+    EVP_KDF_CTX *pbkdf2;
     EVP_CIPHER_CTX *cipher;
     EVP_MAC_CTX *mac;
     EVP_MD *md;
@@ -94,20 +95,39 @@ const char *contestant_name(enum contestant_kind kind)
     return names[kind];
 }
 
-static bool open_batch(struct contestant *self, const char *algorithm)
+/* NULL unless the KDF is there, and takes the name. */
+static EVP_KDF_CTX *open_kdf(const char *kdf_name, const char *query, const char *key,
+                             const char *name)
 {
     const OSSL_PARAM params[] = {
-        OSSL_PARAM_utf8_string(SLICED_PARAM_ALGORITHM, (char *)algorithm, strlen(algorithm)),
+        OSSL_PARAM_utf8_string(key, (char *)name, strlen(name)),
+        OSSL_PARAM_utf8_string(OSSL_KDF_PARAM_PROPERTIES, (char *)query, strlen(query)),
         OSSL_PARAM_END};
-    EVP_KDF *kdf = evp.EVP_KDF_fetch(NULL, SLICED_BATCH_KDF, "provider=sliced");
+    EVP_KDF *kdf = evp.EVP_KDF_fetch(NULL, kdf_name, query);
+    EVP_KDF_CTX *context = kdf != NULL ? evp.EVP_KDF_CTX_new(kdf) : NULL;
 
-    self->batch = kdf != NULL ? evp.EVP_KDF_CTX_new(kdf) : NULL;
     evp.EVP_KDF_free(kdf);
-    return self->batch != NULL && evp.EVP_KDF_CTX_set_params(self->batch, params) == 1;
+    if (context != NULL && evp.EVP_KDF_CTX_set_params(context, params) == 1)
+        return context;
+    evp.EVP_KDF_CTX_free(context);
+    return NULL;
+}
+
+static bool open_batch(struct contestant *self, const char *algorithm)
+{
+    self->batch = open_kdf(SLICED_BATCH_KDF, "provider=sliced", SLICED_PARAM_ALGORITHM, algorithm);
+    return self->batch != NULL;
 }
 
 static bool open_single_calls(struct contestant *self, const char *algorithm, const char *query)
 {
+    static const char prefix[] = "PBKDF2-";
+
+    if (strncmp(algorithm, prefix, strlen(prefix)) == 0) {
+        self->pbkdf2 = open_kdf("PBKDF2", query, OSSL_KDF_PARAM_DIGEST, algorithm + strlen(prefix));
+        return self->pbkdf2 != NULL;
+    }
+
     EVP_CIPHER *cipher = evp.EVP_CIPHER_fetch(NULL, algorithm, query);
     EVP_MAC *mac = evp.EVP_MAC_fetch(NULL, algorithm, query);
     bool is_open = false;
@@ -154,6 +174,7 @@ void contestant_close(struct contestant *contestant)
     if (contestant == NULL)
         return;
     evp.EVP_KDF_CTX_free(contestant->batch);
+    evp.EVP_KDF_CTX_free(contestant->pbkdf2);
     evp.EVP_CIPHER_CTX_free(contestant->cipher);
     evp.EVP_MAC_CTX_free(contestant->mac);
     evp.EVP_MD_CTX_free(contestant->digest);
@@ -174,6 +195,17 @@ static bool run_batch(struct contestant *self)
     return evp.EVP_KDF_derive(self->batch, NULL, 0, params) == 1;
 }
 
+static bool derive(EVP_KDF_CTX *context, const struct sliced_job *job)
+{
+    size_t iterations = job->iterations;
+    const OSSL_PARAM params[] = {
+        OSSL_PARAM_octet_string(OSSL_KDF_PARAM_PASSWORD, (void *)job->key, job->key_size),
+        OSSL_PARAM_octet_string(OSSL_KDF_PARAM_SALT, (void *)job->in, job->length),
+        OSSL_PARAM_size_t(OSSL_KDF_PARAM_ITER, &iterations), OSSL_PARAM_END};
+
+    return evp.EVP_KDF_derive(context, job->out, job->out_size, params) == 1;
+}
+
 static bool run_job(const struct contestant *self, const struct sliced_job *job)
 {
     const size_t size = self->counts_bits ? (job->length + 7) / 8 : job->length;
@@ -188,6 +220,8 @@ static bool run_job(const struct contestant *self, const struct sliced_job *job)
     if (self->cipher != NULL)
         return evp.EVP_EncryptInit_ex2(self->cipher, NULL, job->key, job->iv, NULL) == 1 &&
                evp.EVP_EncryptUpdate(self->cipher, job->out, &written, job->in, (int)size) == 1;
+    if (self->pbkdf2 != NULL)
+        return derive(self->pbkdf2, job);
     if (self->digest != NULL)
         return evp.EVP_DigestInit_ex2(self->digest, self->md, NULL) == 1 &&
                evp.EVP_DigestUpdate(self->digest, job->in, size) == 1 &&

@@ -15,6 +15,7 @@ enum {
     IV_ROOM = 16,
     TAG_ROOM = 64,
     MOST_TEXT_BYTES = MOST_JOBS * 1536,
+    PBKDF2_ITERATIONS = 100,
     PARTS = 32,
     LEAST_ROUNDS = 3,
 };
@@ -42,6 +43,10 @@ static const struct row rows[] = {
     {"AES-128-CBC",      512, 1504, 1504, .peer = OPENSSL_SINGLE_CALLS, 4, 8},
     {"SHA2-256",          64, 4096, 4096, .peer = OPENSSL_SINGLE_CALLS, 1.7, 2.4},
     {"SHA2-512",          64, 4096, 4096, .peer = OPENSSL_SINGLE_CALLS, 3, 4},
+    {"SHA1",              64, 4096, 4096, .peer = OPENSSL_SINGLE_CALLS},
+    {"PBKDF2-SHA1",       64,   16,   16, .peer = OPENSSL_SINGLE_CALLS},
+    {"PBKDF2-SHA2-256",   64,   16,   16, .peer = OPENSSL_SINGLE_CALLS},
+    {"PBKDF2-SHA2-512",   64,   16,   16, .peer = OPENSSL_SINGLE_CALLS},
     {"CAMELLIA-128-CBC", 512, 1504, 1504, .peer = OPENSSL_SINGLE_CALLS},
     {"SERPENT-128-CBC",  512, 1504, 1504, .peer = OUR_SINGLE_CALLS},
     {"MISTY1-CBC",       512, 1504, 1504, .peer = OUR_SINGLE_CALLS},
@@ -80,6 +85,17 @@ static void add_key_and_iv(struct sliced_job *job, const struct row *row, uint8_
     job->iv = iv;
 }
 
+/* One block of output. Returns the bytes that it hashes. */
+static size_t make_derivation(struct sliced_job *job, const struct batch_algorithm *algorithm,
+                              size_t index)
+{
+    job->key_size = KEY_ROOM;
+    job->out = results.tags[index];
+    job->out_size = algorithm->digest->digest_bytes;
+    job->iterations = PBKDF2_ITERATIONS;
+    return 2 * job->iterations * algorithm->digest->block_bytes;
+}
+
 /* The messages lie one after another, each on a cache line. Returns their bytes; 0 if too many. */
 static size_t make_jobs(const struct row *row)
 {
@@ -107,7 +123,7 @@ static size_t make_jobs(const struct row *row)
         if (row->peer == OSMOCOM_A5)
             jobs[i].length = A5_BITS;
         add_key_and_iv(&jobs[i], row, secrets[i], &state);
-        total += size;
+        total += algorithm->mode->derives_keys ? make_derivation(&jobs[i], algorithm, i) : size;
     }
     return total;
 }
