@@ -149,7 +149,7 @@ static int derive(void *kctx, unsigned char *key, size_t keylen, const OSSL_PARA
     return FAIL(pbkdf2_host(context), PROV_R_MISSING_MESSAGE_DIGEST);
 }
 
-static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+static void list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_KDF_DUPCTX, duplicate_context),
@@ -159,9 +159,13 @@ static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         {0},
     };
 
-    bids[0] = digest_user_bid(offer);
     offer_functions(offer, functions);
     offer_functions(offer, pbkdf2_param_functions);
 }
 
-const struct mode pbkdf2_mode = {OSSL_OP_KDF, plan, new_context, NULL};
+static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
+    bids[0] = digest_user_bid(offer);
+}
+
+const struct mode pbkdf2_mode = {OSSL_OP_KDF, list_functions, plan, new_context, NULL};

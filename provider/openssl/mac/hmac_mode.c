@@ -142,7 +142,7 @@ static int final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)
     return true;
 }
 
-static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+static void list_functions(struct offer *offer)
 {
     static const OSSL_DISPATCH functions[] = {
         DISPATCH(OSSL_FUNC_MAC_DUPCTX, duplicate_context),
@@ -153,9 +153,13 @@ static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
         {0},
     };
 
-    bids[0] = digest_user_bid(offer);
     offer_functions(offer, functions);
     offer_functions(offer, hmac_param_functions);
 }
 
-const struct mode hmac_mode = {OSSL_OP_MAC, plan, new_context, NULL};
+static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
+{
+    bids[0] = digest_user_bid(offer);
+}
+
+const struct mode hmac_mode = {OSSL_OP_MAC, list_functions, plan, new_context, NULL};
