@@ -41,10 +41,12 @@ sub rounds (@messages) {
             my ( $abef, $cdgh ) = $halves[$message]->@*;
             my $w    = $words[$message];
             my $sums = paddd( $w->[$i], $constants->plus( 16 * $i ) );
-            $cdgh             = sha256rnds2( $cdgh, $abef, $sums );
-            $abef             = sha256rnds2( $abef, $cdgh, pshufd( $sums, 0x0e ) );
-            $halves[$message] = [ $abef, $cdgh ];
+            $cdgh = sha256rnds2( $cdgh, $abef, $sums );
+
+            # While the sums hold xmm0, or new words would land there and be moved out again.
             push $w->@*, next_words( $w->@[ $i .. $i + 3 ] ) if $i < 12;
+            $abef = sha256rnds2( $abef, $cdgh, pshufd( $sums, 0x0e ) );
+            $halves[$message] = [ $abef, $cdgh ];
         }
     }
     return @halves;

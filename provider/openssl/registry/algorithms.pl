@@ -108,7 +108,7 @@ my @rows           = read_rows($source);
 my @modes          = uniq map      { $_->{mode} } @rows;
 my @families       = uniq sort map { $_->{family} // () } @rows;
 my @with_primitive = grep          { $_->{primitive} } @rows;
-my $cipher_count   = uniq map { stem_of($_) } grep { kind_of($_) eq 'cipher' } @with_primitive;
+my $cipher_count   = uniq map      { stem_of($_) } grep { kind_of($_) eq 'cipher' } @with_primitive;
 
 write_file(
     $header,
