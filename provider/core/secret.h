@@ -48,10 +48,10 @@ __attribute__((always_inline)) static inline void wipe_general_registers(void)
 static inline void copy_without_trace(void *out, const void *in)
 {
 #ifdef __x86_64__
-    __asm__ volatile("movups (%1), %%xmm0; movups %%xmm0, (%0); xorps %%xmm0, %%xmm0"
-                     :
-                     : "r"(out), "r"(in)
-                     : "xmm0", "memory");
+    __asm__ volatile("movups %1, %%xmm0; movups %%xmm0, %0; xorps %%xmm0, %%xmm0"
+                     : "=m"(*(uint8_t(*)[16])out)
+                     : "m"(*(const uint8_t(*)[16])in)
+                     : "xmm0");
 #else
     memcpy(out, in, 16);
 #endif

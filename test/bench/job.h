@@ -15,8 +15,7 @@ enum kind {
     KIND_CIPHER,
     KIND_DIGEST,
     KIND_MAC,
-    KIND_KDF,    /* over a digest; a message is the secret */
-    KIND_PBKDF2, /* the host's own, over a digest of ours */
+    KIND_KDF, /* over a digest; a message is the secret */
 };
 
 enum chaining {
@@ -49,7 +48,8 @@ struct algorithm {
     bool is_aead;
     size_t key_bytes;
     size_t iv_bytes;
-    size_t block_bytes; /* 1 for all but ECB and CBC */
+    unsigned iterations; /* of PBKDF2 */
+    size_t block_bytes;  /* 1 for all but ECB and CBC */
 };
 
 struct job {
@@ -57,7 +57,7 @@ struct job {
     bool decrypt;
     bool new_key;                  /* for each call */
     bool new_iv;                   /* likewise */
-    size_t bytes;                  /* for each call; for PBKDF2, its iterations */
+    size_t bytes;                  /* for each call */
     const struct routine *routine; /* NULL for plain calls in place, which any library can make */
     size_t count;                  /* of contexts or endpoints, for a routine that has many */
 };

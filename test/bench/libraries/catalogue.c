@@ -15,6 +15,7 @@ enum {
     F9_IV_BYTES = 8,
     GMAC_IV_BYTES = 12,
     SALT_BYTES = 16,
+    FEW_ITERATIONS = 4, /* so that a pattern shows the cost of the calls */
 };
 
 static struct algorithm *algorithms;
@@ -120,6 +121,7 @@ static void add_kdf(EVP_KDF *kdf, void *unused)
 
     (void)unused;
     algorithm.iv_bytes = SALT_BYTES;
+    algorithm.iterations = FEW_ITERATIONS;
     if (takes(crypto.EVP_KDF_settable_ctx_params(kdf), OSSL_KDF_PARAM_DIGEST))
         add_over_each_digest(crypto.EVP_KDF_get0_provider(kdf), algorithm);
 }

@@ -5,10 +5,6 @@
 
 #include <openssl/core_names.h>
 
-enum {
-    KDF_ITERATIONS = 4,
-};
-
 bool evp_fetch(struct evp_method *method, const struct algorithm *algorithm)
 {
     const char *name = algorithm->fetched_as;
@@ -52,7 +48,7 @@ static bool name_primitive(const struct evp_context *context)
 {
     const struct algorithm *algorithm = context->method.algorithm;
     char *name = (char *)algorithm->primitive;
-    unsigned int iterations = KDF_ITERATIONS;
+    unsigned int iterations = algorithm->iterations;
     const OSSL_PARAM params[] = {
         OSSL_PARAM_utf8_string(OSSL_ALG_PARAM_DIGEST, name, strlen(name)),
         OSSL_PARAM_utf8_string(OSSL_ALG_PARAM_CIPHER, name, strlen(name)),

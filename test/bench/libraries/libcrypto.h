@@ -70,8 +70,7 @@
     X(EVP_KDF_CTX_free)            \
     X(EVP_KDF_CTX_get_params)      \
     X(EVP_KDF_CTX_set_params)      \
-    X(EVP_KDF_derive)              \
-    X(PKCS5_PBKDF2_HMAC)
+    X(EVP_KDF_derive)
 
 extern struct libcrypto {
     LIBCRYPTO_FUNCTIONS(DECLARE_POINTER)

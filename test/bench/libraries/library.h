@@ -11,8 +11,7 @@
 enum {
     TEXT_SIZE = 200,
     AEAD_TAG_SIZE = 16,
-    PBKDF2_INPUT_SIZE = 16,
-    PBKDF2_OUTPUT_SIZE = 32,
+    PBKDF2_OUTPUT_SIZE = 20, /* one block of any digest */
     MAX_OUTPUT_SIZE = 64,
 };
 
@@ -41,7 +40,7 @@ static inline bool promises_constant_time(const struct library_setup *setup)
 
 /* One message. */
 struct call {
-    const uint8_t *key; /* NULL keeps the last. PBKDF2's password */
+    const uint8_t *key; /* NULL keeps the last */
     const uint8_t *iv;  /* NULL continues the stream. PBKDF2's salt */
     uint8_t *data;      /* a cipher works in place */
     uint8_t *tag;       /* receives a tag or digest; an AEAD's decryption reads it */

@@ -61,11 +61,6 @@ static bool run(void *opaque, const struct call *call)
     const int bytes = (int)job->bytes;
     int written = 0;
 
-    /* This fetches the digest again, by the default query that evp_fetch has checked. */
-    if (job->algorithm.kind == KIND_PBKDF2)
-        return crypto.PKCS5_PBKDF2_HMAC((const char *)call->key, PBKDF2_INPUT_SIZE, call->iv,
-                                        PBKDF2_INPUT_SIZE, bytes, session->method.fetched,
-                                        PBKDF2_OUTPUT_SIZE, call->tag);
     if (job->algorithm.kind != KIND_CIPHER || job->algorithm.is_aead)
         return run_message(session, call);
     if ((call->key != NULL || call->iv != NULL) &&

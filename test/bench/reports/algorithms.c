@@ -1,5 +1,5 @@
 /* The reports with a row for each of our algorithms: throughput, key setup and PBKDF2. */
-#include <stdio.h>
+#include <string.h>
 
 #include "reports/reports.h"
 #include "reports/rows.h"
@@ -111,29 +111,21 @@ bool report_keys(const struct options *options)
 
 static bool adapt_for_pbkdf2(struct job *job, const struct options *options)
 {
-    struct algorithm *algorithm = &job->algorithm;
-
     (void)options;
-    if (algorithm->kind != KIND_DIGEST)
-        return false;
-    snprintf(algorithm->name, sizeof algorithm->name, "PBKDF2-%.40s", algorithm->primitive);
-    algorithm->kind = KIND_PBKDF2;
-    algorithm->key_bytes = PBKDF2_INPUT_SIZE;
-    algorithm->iv_bytes = PBKDF2_INPUT_SIZE;
-    job_rekey(job);
-    return true;
+    job->algorithm.iterations = PBKDF2_ITERATIONS;
+    return strcmp(job->algorithm.fetched_as, "PBKDF2") == 0;
 }
 
 bool report_pbkdf2(const struct options *options)
 {
     static const struct column columns[] = {
-        {"algorithm", -17},  {"direction", -9}, {"iterations", 10}, {"ns", 8},
-        {"cycles", 8},       {"kernel", -26},   {"peer", -22},      {"peer ns", 8},
-        {"peer cycles", 11}, {"ratio", 6},      {"note", 0},        {NULL, 0},
+        {"algorithm", -19},  {"direction", -9}, {"bytes", 6},  {"ns", 8},
+        {"cycles", 8},       {"kernel", -26},   {"peer", -22}, {"peer ns", 8},
+        {"peer cycles", 11}, {"ratio", 6},      {"note", 0},   {NULL, 0},
     };
     struct options against_host = *options;
 
     against_host.host_only = true;
     return run_survey(&against_host,
-                      &(struct survey){columns, PER_CALL, PBKDF2_ITERATIONS, adapt_for_pbkdf2});
+                      &(struct survey){columns, PER_CALL, FIRST_MESSAGE_BYTES, adapt_for_pbkdf2});
 }
