@@ -16,6 +16,7 @@ our @EXPORT_OK = qw(blocks_in_set);
 
 my $CONSTANT     = 'expand 32-byte k';
 my $COUNTER_WORD = 12;
+my $DOUBLE_ROUNDS = 10;
 my @ROTATIONS    = ( [ 16, 12 ], [ 8, 7 ] );
 
 sub blocks_in_set () { return width() / 16 }
@@ -35,7 +36,10 @@ sub _input_rows ( $self, $n ) {
 
 # Word i of a lane belongs to set i of the batch.
 sub _input_words ( $self, $first_set ) {
-    my @words = map { broadcast( _input_word( $self->{stream}, $_ ), 4 ) } 0 .. 15;
+    my @places = map { _input_word( $self->{stream}, $_ ) } 0 .. 15;
+    $places[$_] = $self->{head_start}->plus( 4 * $_ ) for $self->{head_start} ? grep { $_ % 4 } 0 .. 15 : ();
+
+    my @words = map { broadcast( $_, 4 ) } @places;
     $words[$COUNTER_WORD] = paddd( pshufd( $self->{counter}, 0 ),
         constant( pack 'V4', map { ( $first_set + $_ ) * blocks_in_set() } 0 .. 3 ) );
     return \@words;
@@ -47,15 +51,14 @@ sub first_counter ($stream) {
     return paddd( $row, constant( pack 'V*', map { ( $_, 0, 0, 0 ) } 0 .. blocks_in_set() - 1 ) );
 }
 
-# Takes the `stream`, its `counter` as first_counter makes it, and how many `batches` and `sets`.
+# Takes the `stream`, its `counter` as first_counter makes it, and a shape's `batches`, `sets` and
+# `lag`. A pass without sets may take a `head_start`.
 sub new ( $package, %pass ) {
     my $self = bless {%pass}, $package;
     $self->{words} = [ map { $self->_input_words( 4 * $_ ) } 0 .. $pass{batches} - 1 ];
     $self->{rows}  = [ map { [ $self->_input_rows( 4 * $pass{batches} + $_ ) ] } 0 .. $pass{sets} - 1 ];
     return $self;
 }
-
-sub carried ($self) { return $self->@{qw(words rows)} }
 
 sub _quarter_round ( $x, $a_at, $b_at, $c_at, $d_at ) {
     for my $rotation (@ROTATIONS) {
@@ -79,23 +82,44 @@ sub _quarter_of_batch ( $words, $column, $is_diagonal ) {
     return _quarter_round( $words, map { 4 * $_ + ( $column + $is_diagonal * $_ ) % 4 } 0 .. 3 );
 }
 
-sub _round ( $self, $is_diagonal ) {
+# Each quarter round stays `lag` instructions behind the last, so that they want different ports.
+sub _round ( $self, $is_diagonal, @columns ) {
     my @quarters;
+    @columns = map { ( $_ - $is_diagonal ) % 4 } 0 .. 3 if !@columns;
     for my $words ( $self->{words}->@* ) {
-        for my $column ( 0 .. 3 ) {
+        for my $column (@columns) {
             push @quarters, sub { _quarter_of_batch( $words, $column, $is_diagonal ) };
         }
     }
     for my $rows ( $self->{rows}->@* ) {
         push @quarters, sub { _round_of_set( $rows, $is_diagonal ) };
     }
-    stagger( 2, sub ($quarter) { $quarter->() }, splice @quarters, 0, 4 ) while @quarters;
-    return;
+    return stagger( $self->{lag}, sub ($quarter) { $quarter->() }, @quarters );
 }
 
-sub double_round ($self) {
-    $self->_round($_) for 0, 1;
-    return;
+# The counter is in the first column, so the others have the same first round in every block.
+sub head_start ($stream) {
+    my $words = scratch(64);
+    at_width(
+        16,
+        sub {
+            my @rows = map { load( _input_word( $stream, 4 * $_ ) ) } 0 .. 3;
+            _quarter_round( \@rows, 0 .. 3 );
+            store( $words->plus( 16 * $_ ), $rows[$_] ) for 0 .. 3;
+        }
+    );
+    return $words;
+}
+
+# $repeat is `repeat`, or something like it.
+sub run_rounds ( $self, $repeat ) {
+    my @carried = $self->@{qw(words rows)};
+    return $repeat->( $DOUBLE_ROUNDS, \@carried, sub { $self->_round($_) for 0, 1 } )
+        if !$self->{head_start};
+
+    $self->_round( 0, 0 );
+    $repeat->( $DOUBLE_ROUNDS - 1, \@carried, sub { $self->_round($_) for 1, 0 } );
+    return $self->_round(1);
 }
 
 # Each block of a set, as the vectors that it has in memory.

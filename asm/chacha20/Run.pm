@@ -14,7 +14,6 @@ our @EXPORT_OK = qw(shape_bytes crypt_stream crypt_hashing);
 
 my $BLOCK_BYTES    = 64;
 my $POLY_KEY_BYTES = 32;
-my $DOUBLE_ROUNDS  = 10;
 
 sub shape_bytes ( $shape, $width = width() ) {
     return 4 * ( $shape->{width} // $width ) * ( 4 * $shape->{batches} + $shape->{sets} );
@@ -39,8 +38,8 @@ sub _write_block ( $run, $least, $number, @vectors ) {
         _store_leading( at( $run->{stream}, offset_of( 'chacha20', 'keystream' ) ), $BLOCK_BYTES, @vectors );
     };
     return $xor->() if $start < $least;
-    return branch( $run->{size} >= $start + $BLOCK_BYTES, [], $xor,
-        $start == $least ? $keep : sub { branch( $run->{size} > $start, [], $keep ) } );
+    return rarely( $run->{size} < $start + $BLOCK_BYTES, [],
+        $start == $least ? $keep : sub { branch( $run->{size} > $start, [], $keep ) }, $xor );
 }
 
 sub _write_first_block ( $run, $least, @vectors ) {
@@ -51,10 +50,9 @@ sub _write_first_block ( $run, $least, @vectors ) {
     );
 }
 
-sub _pass ( $run, $shape, $least ) {
-    my $blocks = chacha20::Blocks->new( $run->%{qw(stream counter)}, $shape->%{qw(batches sets)} );
-    my @rounds = ( $DOUBLE_ROUNDS, [ $blocks->carried ], sub { $blocks->double_round } );
-    $run->{stitch} ? $run->{stitch}->repeat_hashing(@rounds) : repeat(@rounds);
+sub _pass ( $run, $shape, $least, %more ) {
+    my $blocks = chacha20::Blocks->new( $run->%{qw(stream counter)}, $shape->%{qw(batches sets lag)}, %more );
+    $blocks->run_rounds( $run->{stitch} ? sub (@loop) { $run->{stitch}->repeat_hashing(@loop) } : \&repeat );
     return $blocks->each_block(
         sub ( $number, @vectors ) {
             return _write_first_block( $run, $least, @vectors ) if $number == 0 && $run->{poly_key};
@@ -72,23 +70,31 @@ sub _last_pass ( $run, $least, $shape, @larger ) {
         $pass, sub { _last_pass( $run, shape_bytes($shape), @larger ) } );
 }
 
-sub _run ( $run, @shapes ) {
-    my $largest = pop @shapes;
-    my ( $bytes, $least ) = map { shape_bytes($_) } $largest, $shapes[-1];
-    my @hashing = $run->{stitch} ? $run->{stitch}->carried : ();
-
-    $run->{counter} = chacha20::Blocks::first_counter( $run->{stream} );
-    loop_while(
-        sub { $run->{size} > $least },
-        [ ( map { \$run->{$_} } grep { $run->{$_} } qw(out in size counter poly_key) ), @hashing ],
+sub _largest_passes ( $run, $shape, $least, $carried ) {
+    my $bytes = shape_bytes($shape);
+    my %start = $shape->{head_start} ? ( head_start => chacha20::Blocks::head_start( $run->{stream} ) ) : ();
+    return do_while(
+        $carried,
         sub {
-            _pass( $run, $largest, $least );
+            _pass( $run, $shape, $least, %start );
             $run->{$_} += $bytes for qw(out in);
             $run->{size}    = select_if( $run->{size} > $bytes, $run->{size} - $bytes, 0 );
             $run->{counter} = paddd( $run->{counter}, constant( pack 'V4', $bytes / $BLOCK_BYTES, 0, 0, 0 ) );
             $run->{poly_key} &&= scalar_constant(0);
+            return $run->{size} > $least;
         }
     );
+}
+
+sub _run ( $run, @shapes ) {
+    my $largest = pop @shapes;
+    my $least   = shape_bytes( $shapes[-1] );
+    $run->{counter} = chacha20::Blocks::first_counter( $run->{stream} );
+
+    my @hashing = $run->{stitch} ? $run->{stitch}->carried : ();
+    my @carried = ( ( map { \$run->{$_} } grep { $run->{$_} } qw(out in size counter poly_key) ), @hashing );
+
+    branch( $run->{size} > $least, \@carried, sub { _largest_passes( $run, $largest, $least, \@carried ) } );
     return branch( $run->{size} != 0, \@hashing, sub { _last_pass( $run, 0, @shapes ) } );
 }
 

@@ -7,7 +7,7 @@ use Exporter 'import';
 
 use Offsets;
 use PerlAsm;
-use poly1305::Limbs qw(to_limbs to_factor add_limbs sum_of_products carried sum_of_lanes);
+use poly1305::Limbs qw(to_limbs to_columns to_factor add_limbs sum_of_products carried sum_of_lanes);
 use poly1305::Words qw(load_key load_sum store_sum reduced times_key with_block);
 
 our @EXPORT_OK = qw(absorb_in_lanes);
@@ -27,9 +27,9 @@ sub _power_word ( $poly, $word, $lane = 0 ) {
 }
 
 # Unpacking a group puts its first half in the even lanes, and its second in the odd.
-sub _group ( $radix, $text ) {
+sub _group ($text) {
     my @halves = map { load( $text->plus( $_ * width() ) ) } 0, 1;
-    return to_limbs( $radix, punpcklqdq(@halves), punpckhqdq(@halves) );
+    return punpcklqdq(@halves), punpckhqdq(@halves);
 }
 
 sub _lane_of ($block) { return 2 * $block % _lanes() + int( 2 * $block / _lanes() ) }
@@ -49,13 +49,13 @@ sub _absorb_groups ( $radix, $poly, $sum, $in, $groups ) {
     my $power = to_limbs( $radix, map { broadcast( _power_word( $poly, $_ ), 8 ) } 0 .. 2 );
     my $once  = to_factor( $radix, $power );
     my $step  = sub ( $count, @terms ) {
-        my $columns = sum_of_products( $radix, @terms );
-        $sum->@* = carried( $radix, add_limbs( $columns, _group( $radix, at( $in, $count * $bytes ) ) ) )->@*;
+        my $latest = to_columns( $radix, _group( at( $in, $count * $bytes ) ) );
+        $sum->@* = carried( $radix, sum_of_products( $radix, $latest, @terms ) )->@*;
         ( $in, $groups ) = ( $in + $count * $bytes, $groups - $count );
     };
     my $in_pairs = sub {
-        my $square = carried( $radix, sum_of_products( $radix, [ $once, sub {$power} ] ) );
-        my @terms  = ( [ to_factor( $radix, $square ), sub {$sum} ], [ $once, sub { _group( $radix, at( $in, $bytes ) ) } ] );
+        my $square = carried( $radix, sum_of_products( $radix, [], [ $once, sub {$power} ] ) );
+        my @terms  = ( [ to_factor( $radix, $square ), sub {$sum} ], [ $once, sub { to_limbs( $radix, _group( at( $in, $bytes ) ) ) } ] );
 
         # The sum is ready last, but with few registers it must make room first.
         @terms = reverse @terms if vector_registers() > 16;
@@ -80,12 +80,12 @@ sub absorb_in_lanes ( $radix, $poly, $in, $blocks ) {
     );
 
     my $so_far = to_limbs( $radix, map { widen( to_vector($_) ) } reduced( \@words ) );
-    my $sum    = add_limbs( _group( $radix, at($in) ), $so_far );
+    my $sum    = add_limbs( to_limbs( $radix, _group( at($in) ) ), $so_far );
     my $groups = ( $blocks >> { 2 => 1, 4 => 2, 8 => 3 }->{ _lanes() } ) - 1;
     branch( $groups != 0, [$sum], sub { _absorb_groups( $radix, $poly, $sum, $in, $groups ) } );
 
     my $powers = to_factor( $radix, to_limbs( $radix, map { load( _power_word( $poly, $_ ) ) } 0 .. 2 ) );
-    return store_sum( $poly, sum_of_lanes( $radix, sum_of_products( $radix, [ $powers, sub {$sum} ] ) ) );
+    return store_sum( $poly, sum_of_lanes( $radix, sum_of_products( $radix, [], [ $powers, sub {$sum} ] ) ) );
 }
 
 1;

@@ -10,7 +10,7 @@ use Exporter 'import';
 
 use PerlAsm;
 
-our @EXPORT_OK = qw(%RADIX_26 %RADIX_44 to_limbs to_factor add_limbs sum_of_products carried sum_of_lanes);
+our @EXPORT_OK = qw(%RADIX_26 %RADIX_44 to_limbs to_columns to_factor add_limbs sum_of_products carried sum_of_lanes);
 
 my $PRIME_BITS = 130;
 my $IFMA_BITS  = 52;
@@ -63,6 +63,13 @@ sub to_limbs ( $radix, $low, $high, $top = undef ) {
     return [ @limbs, psrlq( $high, 64 - $rest ) | $above ];
 }
 
+# A block of text as columns to add products to. A column has room for several short limbs.
+sub to_columns ( $radix, $low, $high ) {
+    my $step   = int( $IFMA_BITS / $radix->{bits} );
+    my $pieces = to_limbs( { bits => $step * $radix->{bits}, count => 3 }, $low, $high );
+    return [ map { $_ % $step ? undef : $pieces->[ $_ / $step ] } 0 .. $radix->{count} - 1 ];
+}
+
 # Readies a number to multiply by: for each limb of the other number, what it gives to each column.
 sub to_factor ( $radix, $limbs ) {
     my $count   = $radix->{count};
@@ -94,9 +101,10 @@ sub _join_parts ( $radix, @columns ) {
     return \@limbs;
 }
 
-# Each term is a factor and a sub that makes limbs, when their turn comes. Nothing is carried.
-sub sum_of_products ( $radix, @terms ) {
-    my @columns = map { [] } 1 .. $radix->{count};
+# Adds to the columns of $start, which may be empty, and carries nothing. Each term is a factor and
+# a sub that makes limbs, when their turn comes.
+sub sum_of_products ( $radix, $start, @terms ) {
+    my @columns = map { [ $start->[$_] ] } 0 .. $radix->{count} - 1;
     for my $term (@terms) {
         my ( $factor, $limbs ) = ( $term->[0], $term->[1]->() );
         for my $i ( keys @columns ) {

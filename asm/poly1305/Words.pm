@@ -42,7 +42,8 @@ sub reduced ( $sum, $addend = undef ) {
         sub {
             my $top   = $sum->[2];
             my @words = ( $sum->@[ 0, 1 ], $top & 3 );
-            my $fold  = ( $top & -4 ) + ( $top >> 2 );
+            my $over = $top >> 2;
+            my $fold  = address_of( at( $over, 0, $over, 4 ) );
             @words = add_wide( \@words, $addend ) if $addend;
             return add_wide( \@words, [ $fold, 0, 0 ] );
         }
@@ -53,10 +54,10 @@ sub times_key ( $key, $low, $high, $top ) {
     my ( $r0, $r1, $r1_wrapped ) = $key->@*;
     return exactly(
         sub {
-            my @at_0  = multiply_wide( $low, $r0 );
-            my @at_64 = multiply_wide( $low, $r1 );
-            @at_0  = add_wide( \@at_0,  [ multiply_wide( $high, $r1_wrapped ) ] );
-            @at_64 = add_wide( \@at_64, [ multiply_wide( $high, $r0 ) ] );
+            my @of_low  = multiply_wide( $low,  $r0,         $r1 );
+            my @of_high = multiply_wide( $high, $r1_wrapped, $r0 );
+            my @at_0    = add_wide( $of_low[0], $of_high[0] );
+            my @at_64   = add_wide( $of_low[1], $of_high[1] );
             return $at_0[0], add_wide( \@at_64, [ $top * $r1_wrapped + $at_0[1], $top * $r0 ] );
         }
     );

@@ -69,7 +69,7 @@ my %KEEPS_BITS = (
 
 # These apply only inside `exactly`, and give results of any size.
 my %ARITHMETIC = (
-    _for_each( 'add adc paddq', sub ( $, @most ) { _sum(@most) } ),
+    _for_each( 'add adc lea paddq', sub ( $, @most ) { _sum(@most) } ),
     _for_each( 'shl psllq',     sub ( $, $most, $count ) { _big($most) << min( $count, 64 ) } ),
     _for_each( 'mul mulx',      sub ( $node, @most ) { _halves( 64, _product( 64, $node, @most ) ) } ),
     imul      => sub ( $node, @most ) { _product( 64, $node, @most ) },
@@ -84,8 +84,17 @@ sub _bound_of ( $operand, $bounds ) {
     return unpack 'Q', pack 'q', $operand;
 }
 
+# An address that is only computed counts as the terms of its sum.
+sub _operand_bounds ( $node, $bounds ) {
+    return map { _bound_of( $_, $bounds ) } $node->{operands}->@* if !$node->{address_only};
+
+    my ( $base, $offset, $index, $scale ) = $node->{memory}->@{qw(base offset index scale)};
+    return $ANYTHING if !$base;
+    return map { _bound_of( $_, $bounds ) } $base, $offset, $index ? ($index) x $scale : ();
+}
+
 sub _rule_for ( $node, $name ) {
-    my $is_plain = !$node->{mask} && !any { ref && ( $_->{bytes} // 8 ) < 8 } $node->{operands}->@*;
+    my $is_plain = !$node->{mask} && !any { ref && ( $_->{bytes} || 8 ) < 8 } $node->{operands}->@*;
     return if !$is_plain;
     return $KEEPS_BITS{$name} // ( $node->{exact} && $ARITHMETIC{$name} );
 }
@@ -93,7 +102,7 @@ sub _rule_for ( $node, $name ) {
 # Returns the most that it carries into the next instruction, if that is one to take a carry.
 sub _follow_instruction ( $node, $bounds, $carry, $may_carry ) {
     my $name = $node->{mnemonic} =~ s/\Av//xmsr;
-    my @most = map { _bound_of( $_, $bounds ) } $node->{operands}->@*;
+    my @most = _operand_bounds( $node, $bounds );
     if ( $node->{writes} ) {
         fail( 'a stored value may exceed what its place promises', $node->{where} )
             if $most[1] > $most[0];

@@ -186,17 +186,20 @@ sub add_wide ( $one, $other ) {
     } keys @addends;
 }
 
-# The product of two 64-bit values, as (low, high). Successive products should share $one.
-sub multiply_wide ( $one, $other ) {
+# The products of one 64-bit value with each of some others, as [low, high].
+sub multiply_wide ( $common, @factors ) {
     my ( $rax, $rdx ) = map { register_set($_) } qw(rax rdx);
-    current_function()->{contested} = has('bmi2') ? $rdx : $rax | $rdx;
-    my %node = ( high => new_value( 'scalar', 8 ), fold => 1 );
-    return _scalar_from( 'mulx', 8, [ $one, $other ], %node, limits => [$rdx] ), $node{high}
-        if has('bmi2');
+    my $implied = has('bmi2') ? $rdx : $rax;
+    my %fixed   = has('bmi2') ? () : ( result_limit => $rax, high_limit => $rdx );
+    my ( $copy, @products );
 
-    my $factor = _scalar_from( 'mov', 8, [$one], fold => 0, result_limit => $rax );
-    @node{qw(limits result_limit high_limit)} = ( [$rax], $rax, $rdx );
-    return _scalar_from( 'mul', 8, [ $factor, $other ], %node ), $node{high};
+    current_function()->{contested} = $implied | $rdx;
+    for my $factor (@factors) {
+        my %node = ( %fixed, high => new_value( 'scalar', 8 ), fold => 1, limits => [$implied] );
+        $copy = _scalar_from( 'mov', 8, [$common], fold => 0, result_limit => $implied ) if !$copy || %fixed;
+        push @products, [ _scalar_from( %fixed ? 'mul' : 'mulx', 8, [ $copy, $factor ], %node ), $node{high} ];
+    }
+    return @products;
 }
 
 1;

@@ -23,7 +23,7 @@ static void call_crypt_hashing(const struct entry_point *entry, void *data, size
     struct stream_call *call = entry->context;
     const size_t size = units * CHACHA20_BLOCK_BYTES;
     struct text_to_hash text = {data, size / POLY1305_BLOCK_BYTES,
-                                call->cipher->pass_bytes / POLY1305_BLOCK_BYTES};
+                                call->cipher->hashing_pass_bytes / POLY1305_BLOCK_BYTES};
 
     call->cipher->crypt_hashing(&call->stream, data, data, size, &call->poly, &text);
 }

@@ -53,9 +53,9 @@ static void choose_example(uint32_t first_block)
 static const char *call_hashing(const struct chacha20_kernel *kernel, struct state *state,
                                 struct buffers buffers, size_t size, struct state *expected)
 {
-    const size_t pass_blocks = kernel->pass_bytes / POLY1305_BLOCK_BYTES;
+    const size_t pass_blocks = kernel->hashing_pass_bytes / POLY1305_BLOCK_BYTES;
     const size_t first_blocks = one_in(2) ? pass_blocks : random_below(2 * pass_blocks);
-    const size_t most = first_blocks + (size - 1) / kernel->pass_bytes * pass_blocks;
+    const size_t most = first_blocks + (size - 1) / kernel->hashing_pass_bytes * pass_blocks;
     const size_t blocks = one_in(2) ? most + 1 : random_below(most + 1);
     const size_t hashed = smaller(blocks, most) * POLY1305_BLOCK_BYTES;
     uint8_t *text = place_at(hashed_arena, AT_END, hashed);

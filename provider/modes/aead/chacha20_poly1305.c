@@ -157,8 +157,8 @@ static bool add_aad(void *key_memory, void *memory, const uint8_t *aad, size_t s
 static inline void encrypt_from_boundary(const struct key *key, struct message *message,
                                          uint8_t *out, const uint8_t *in, size_t size)
 {
-    const size_t pass = key->cipher->pass_bytes - (message->has_poly_key ? 0 : CHACHA20_BLOCK_BYTES);
-    const size_t head = key->is_stitched ? smaller(size, pass) : size;
+    const size_t pass = key->cipher->hashing_pass_bytes - (message->has_poly_key ? 0 : CHACHA20_BLOCK_BYTES);
+    const size_t head = key->is_stitched && size > key->cipher->unstitched_bytes ? pass : size;
     struct text_to_hash text = {out, size / POLY1305_BLOCK_BYTES, head / POLY1305_BLOCK_BYTES};
 
     run_cipher(key, message, out, in, head);
@@ -172,13 +172,16 @@ static inline void encrypt_from_boundary(const struct key *key, struct message *
     poly1305_update(key->hash, &message->poly, text.next, (size_t)(out + size - text.next));
 }
 
-/* Returns how much it took. Its output may replace the input before there is a key to hash with. */
+/*
+ * Takes all of a short text, and otherwise the block that comes free with the key; returns how much.
+ * The output may replace the input before there is a key to hash with.
+ */
 __attribute__((noinline)) static size_t decrypt_first_text(const struct key *key,
                                                            struct message *message, uint8_t *out,
                                                            const uint8_t *in, size_t size)
 {
-    const size_t pass = key->cipher->pass_bytes - CHACHA20_BLOCK_BYTES;
-    const size_t head = smaller(size, smaller(pass, FIRST_TEXT_ROOM));
+    const size_t most = key->is_stitched ? key->cipher->hashing_pass_bytes / 2 + CHACHA20_BLOCK_BYTES : FIRST_TEXT_ROOM;
+    const size_t head = size <= most ? size : CHACHA20_BLOCK_BYTES;
     uint8_t ciphertext[FIRST_TEXT_ROOM];
 
     memcpy(ciphertext, in, (size_t)opaque(head));
@@ -193,7 +196,7 @@ static inline void decrypt_from_boundary(const struct key *key, struct message *
 {
     if (key->is_stitched) {
         struct text_to_hash text = {in, size / POLY1305_BLOCK_BYTES,
-                                    key->cipher->pass_bytes / POLY1305_BLOCK_BYTES};
+                                    key->cipher->hashing_pass_bytes / POLY1305_BLOCK_BYTES};
 
         key->cipher->crypt_hashing(&message->stream, out, in, size, &message->poly, &text);
         poly1305_update(key->hash, &message->poly, text.next, size % POLY1305_BLOCK_BYTES);

@@ -45,7 +45,11 @@ struct chacha20_kernel {
     struct kernel_traits traits;
     size_t pass_bytes;
     chacha20_fn *crypt;
-    chacha20_hashing_fn *crypt_hashing; /* optional; its sum is that of the generated kernels */
+
+    /* Optional. Only a generated kernel of Poly1305's can go on from the sum that it leaves. */
+    chacha20_hashing_fn *crypt_hashing;
+    size_t hashing_pass_bytes;
+    size_t unstitched_bytes; /* an encryption up to this is best hashed afterwards; at least a pass */
 };
 
 extern const struct primitive chacha20_primitive;
