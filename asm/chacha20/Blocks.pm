@@ -12,7 +12,7 @@ use Offsets;
 use PerlAsm;
 use PerlAsm::WordSlice qw(transpose_words);
 
-our @EXPORT_OK = qw(blocks_in_set);
+our @EXPORT_OK = qw(first_counter head_start);
 
 my $CONSTANT     = 'expand 32-byte k';
 my $COUNTER_WORD = 12;

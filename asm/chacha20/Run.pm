@@ -1,5 +1,5 @@
 # chacha20_fn and chacha20_hashing_fn: passes of the largest shape, and then one of the smallest
-# that holds the rest. A shape gives its `batches` and `sets`, and may have a narrower `width`.
+# that holds the rest. A shape is what chacha20::Blocks takes, and whether it has a `head_start`.
 package chacha20::Run;
 use v5.36;
 
@@ -7,16 +7,16 @@ use Exporter 'import';
 
 use Offsets;
 use PerlAsm;
-use chacha20::Blocks qw(blocks_in_set);
+use chacha20::Blocks qw(first_counter head_start);
 use chacha20::Stitch;
 
-our @EXPORT_OK = qw(shape_bytes crypt_stream crypt_hashing);
+our @EXPORT_OK = qw(shape_bytes crypt_stream crypt_short crypt_hashing);
 
 my $BLOCK_BYTES    = 64;
 my $POLY_KEY_BYTES = 32;
 
 sub shape_bytes ( $shape, $width = width() ) {
-    return 4 * ( $shape->{width} // $width ) * ( 4 * $shape->{batches} + $shape->{sets} );
+    return 4 * $width * ( 4 * $shape->{batches} + $shape->{sets} );
 }
 
 sub _store_leading ( $place, $bytes, @vectors ) {
@@ -62,9 +62,7 @@ sub _pass ( $run, $shape, $least, %more ) {
 }
 
 sub _last_pass ( $run, $least, $shape, @larger ) {
-    my $pass = sub {
-        at_width( $shape->{width} // width(), sub { _pass( $run, $shape, $least ) } );
-    };
+    my $pass = sub { _pass( $run, $shape, $least ) };
     return $pass->() if !@larger;
     return branch( $run->{size} <= shape_bytes($shape), [ $run->{stitch} ? $run->{stitch}->carried : () ],
         $pass, sub { _last_pass( $run, shape_bytes($shape), @larger ) } );
@@ -72,7 +70,7 @@ sub _last_pass ( $run, $least, $shape, @larger ) {
 
 sub _largest_passes ( $run, $shape, $least, $carried ) {
     my $bytes = shape_bytes($shape);
-    my %start = $shape->{head_start} ? ( head_start => chacha20::Blocks::head_start( $run->{stream} ) ) : ();
+    my %start = $shape->{head_start} ? ( head_start => head_start( $run->{stream} ) ) : ();
     return do_while(
         $carried,
         sub {
@@ -89,8 +87,6 @@ sub _largest_passes ( $run, $shape, $least, $carried ) {
 sub _run ( $run, @shapes ) {
     my $largest = pop @shapes;
     my $least   = shape_bytes( $shapes[-1] );
-    $run->{counter} = chacha20::Blocks::first_counter( $run->{stream} );
-
     my @hashing = $run->{stitch} ? $run->{stitch}->carried : ();
     my @carried = ( ( map { \$run->{$_} } grep { $run->{$_} } qw(out in size counter poly_key) ), @hashing );
 
@@ -98,23 +94,28 @@ sub _run ( $run, @shapes ) {
     return branch( $run->{size} != 0, \@hashing, sub { _last_pass( $run, 0, @shapes ) } );
 }
 
-# The block for Poly1305's key counts as text that lies before the buffers, where nothing is touched.
-sub crypt_stream ( $shapes, @arguments ) {
-    my %run;
-    @run{qw(stream out in size poly_key)} = @arguments;
+sub _new_run ( $stream, $out, $in, $size ) {
+    return { stream => $stream, out => $out, in => $in, size => $size, counter => first_counter($stream) };
+}
 
-    my $before = select_if( $run{poly_key} != 0, $BLOCK_BYTES, 0 );
-    $run{$_} -= $before for qw(out in);
-    $run{size} += $before;
-    return _run( \%run, $shapes->@* );
+# The block for Poly1305's key counts as text that lies before the buffers, where nothing is touched.
+sub _with_poly_key ( $stream, $out, $in, $size, $poly_key ) {
+    my $before = select_if( $poly_key != 0, $BLOCK_BYTES, 0 );
+    return { _new_run( $stream, $out - $before, $in - $before, $size + $before )->%*, poly_key => $poly_key };
+}
+
+sub crypt_stream ( $shapes, @arguments ) { return _run( _with_poly_key(@arguments), $shapes->@* ) }
+
+# For a single pass.
+sub crypt_short ( $shapes, @arguments ) {
+    return _last_pass( _with_poly_key(@arguments), 0, $shapes->@* );
 }
 
 sub crypt_hashing ( $shapes, @arguments ) {
-    my %run;
-    ( @run{qw(stream out in size)}, my @hashing ) = @arguments;
-    $run{stitch} = chacha20::Stitch->new( @hashing, shape_bytes( $shapes->[-1] ) );
-    _run( \%run, $shapes->@* );
-    return $run{stitch}->finish;
+    my $run = _new_run( splice @arguments, 0, 4 );
+    $run->{stitch} = chacha20::Stitch->new( @arguments, shape_bytes( $shapes->[-1] ) );
+    _run( $run, $shapes->@* );
+    return $run->{stitch}->finish;
 }
 
 1;

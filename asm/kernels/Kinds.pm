@@ -78,6 +78,7 @@ our %KINDS = (
         header => 'primitives/stream/chacha20.h',
         roles  => {
             crypt         => [ chacha20_fn         => 'crypt' ],
+            crypt_short => [ chacha20_fn => 'crypt_short' ],
             crypt_hashing => [ chacha20_hashing_fn => 'crypt_hashing' ],
         },
     },

@@ -1,5 +1,8 @@
-# poly1305_fn in vectors. With n lanes, each takes every nth block and multiplies by r^n; at the end the
-# lanes are multiplied by r^n down to r, and added. Blocks that fill no group go first, in scalars.
+# poly1305_fn in vectors. With n lanes, each takes every nth block and multiplies by r^n; at the end
+# the lanes are multiplied by r^n down to r, and added. Two groups of n blocks share their carries,
+# by way of r^2n. Blocks that fill no group go first, in scalars.
+#
+# The message's `powers` hold a factor with r^n to r in its lanes, and then one lane of r^2n's.
 package poly1305::Lanes;
 use v5.36;
 
@@ -12,18 +15,23 @@ use poly1305::Words qw(load_key load_sum store_sum reduced times_key with_block)
 
 our @EXPORT_OK = qw(absorb_in_lanes);
 
-my $BLOCK_BYTES = 16;
-my $MAX_LANES   = 8;
-my @POWER_MOST  = ( ~0, ~0, 4 );
-
-# So many groups repay the square of r^n, with which two share their carries.
-my $LEAST_GROUPS_TO_PAIR = 8;
+my $BLOCK_BYTES  = 16;
+my $REDUCED_MOST = 4;    # in a number's top word
 
 sub _lanes () { return width() / 8 }
 
-sub _power_word ( $poly, $word, $lane = 0 ) {
-    return at( $poly, offset_of( 'poly1305', 'powers' ) + 8 * ( $MAX_LANES * $word + $lane ) )
-        ->at_most( $POWER_MOST[$word] );
+sub _has_powers ($poly) { return at( $poly, offset_of( 'poly1305', 'has_powers' ) )->public }
+
+# The places of the two factors.
+sub _powers ( $radix, $poly ) {
+    my $start = at( $poly, offset_of( 'poly1305', 'powers' ) )->at_most( 1 << $radix->{bits} + 5 );
+    my @items = 0 .. 2 * $radix->{count} - 2;
+    return [ map { $start->plus( width() * $_ ) } @items ],
+        [ map { $start->plus( width() * @items + 8 * $_ ) } @items ];
+}
+
+sub _in_every_lane ($places) {
+    return [ map { broadcast( $_, 8 ) } $places->@* ];
 }
 
 # Unpacking a group puts its first half in the even lanes, and its second in the odd.
@@ -34,42 +42,52 @@ sub _group ($text) {
 
 sub _lane_of ($block) { return 2 * $block % _lanes() + int( 2 * $block / _lanes() ) }
 
-sub _make_powers ( $poly, $key ) {
+sub _make_powers ( $radix, $poly, $key ) {
+    my @words = ( scratch( width() ), scratch( width() ), scratch( width() )->at_most($REDUCED_MOST) );
     my @power = ( $key->@[ 0, 1 ], scalar_constant(0) );
     for my $block ( reverse 0 .. _lanes() - 1 ) {
-        store( _power_word( $poly, $_, _lane_of($block) ), $power[$_] ) for 0 .. 2;
+        store( $words[$_]->plus( 8 * _lane_of($block) ), $power[$_] ) for 0 .. 2;
         @power = reduced( [ times_key( $key, @power ) ] ) if $block;
     }
-    return store( at( $poly, offset_of( 'poly1305', 'has_powers' ) ), scalar_constant(1) );
+
+    my ( $each_at, $square_at ) = _powers( $radix, $poly );
+    my $limbs  = to_limbs( $radix, map { load($_) } @words );
+    my $factor = to_factor( $radix, $limbs );
+    store( $each_at->[$_], $factor->[$_] ) for keys $factor->@*;
+
+    my $square = to_factor( $radix, carried( $radix, sum_of_products( $radix, [], [ $factor, sub {$limbs} ] ) ) );
+    store( $square_at->[$_], $square->[$_], 8 ) for keys $square->@*;
+    return store( _has_powers($poly), scalar_constant(1) );
 }
 
-# $in points at the group that $sum ends with.
+# $in points at the group that $sum ends with. An odd group goes first, while the square is made.
 sub _absorb_groups ( $radix, $poly, $sum, $in, $groups ) {
+    my ( $each_at, $square_at ) = _powers( $radix, $poly );
     my $bytes = $BLOCK_BYTES * _lanes();
-    my $power = to_limbs( $radix, map { broadcast( _power_word( $poly, $_ ), 8 ) } 0 .. 2 );
-    my $once  = to_factor( $radix, $power );
-    my $step  = sub ( $count, @terms ) {
-        my $latest = to_columns( $radix, _group( at( $in, $count * $bytes ) ) );
+    my $once  = _in_every_lane($each_at);
+    my $step  = sub (@terms) {
+        my $latest = to_columns( $radix, _group( at( $in, @terms * $bytes ) ) );
         $sum->@* = carried( $radix, sum_of_products( $radix, $latest, @terms ) )->@*;
-        ( $in, $groups ) = ( $in + $count * $bytes, $groups - $count );
+        $in += @terms * $bytes;
     };
     my $in_pairs = sub {
-        my $square = carried( $radix, sum_of_products( $radix, [], [ $once, sub {$power} ] ) );
-        my @terms  = ( [ to_factor( $radix, $square ), sub {$sum} ], [ $once, sub { to_limbs( $radix, _group( at( $in, $bytes ) ) ) } ] );
+        my @terms = (
+            [ _in_every_lane($square_at), sub {$sum} ],
+            [ $once, sub { to_limbs( $radix, _group( at( $in, $bytes ) ) ) } ]
+        );
 
         # The sum is ready last, but with few registers it must make room first.
         @terms = reverse @terms if vector_registers() > 16;
-        do_while( [ $sum, \$in, \$groups ], sub { $step->( 2, @terms ); $groups >= 2 } );
+        repeat( $groups >> 1, [ $sum, \$in ], sub { $step->(@terms) } );
     };
-    branch( $groups >= $LEAST_GROUPS_TO_PAIR, [ $sum, \$in, \$groups ], $in_pairs );
-    return loop_while( sub { $groups != 0 }, [ $sum, \$in, \$groups ], sub { $step->( 1, [ $once, sub {$sum} ] ) } );
+    branch( ( $groups & 1 ) != 0, [ $sum, \$in ], sub { $step->( [ $once, sub {$sum} ] ) } );
+    return branch( $groups >= 2, [$sum], $in_pairs );
 }
 
 sub absorb_in_lanes ( $radix, $poly, $in, $blocks ) {
     my $key   = load_key($poly);
     my @words = load_sum($poly);
-    branch( load_scalar( at( $poly, offset_of( 'poly1305', 'has_powers' ) )->public ) == 0,
-        [], sub { _make_powers( $poly, $key ) } );
+    branch( load_scalar( _has_powers($poly) ) == 0, [], sub { _make_powers( $radix, $poly, $key ) } );
     loop_while(
         sub { ( $blocks & _lanes() - 1 ) != 0 },
         [ \@words, \$in, \$blocks ],
@@ -84,8 +102,8 @@ sub absorb_in_lanes ( $radix, $poly, $in, $blocks ) {
     my $groups = ( $blocks >> { 2 => 1, 4 => 2, 8 => 3 }->{ _lanes() } ) - 1;
     branch( $groups != 0, [$sum], sub { _absorb_groups( $radix, $poly, $sum, $in, $groups ) } );
 
-    my $powers = to_factor( $radix, to_limbs( $radix, map { load( _power_word( $poly, $_ ) ) } 0 .. 2 ) );
-    return store_sum( $poly, sum_of_lanes( $radix, sum_of_products( $radix, [], [ $powers, sub {$sum} ] ) ) );
+    my ($each_at) = _powers( $radix, $poly );
+    return store_sum( $poly, sum_of_lanes( $radix, sum_of_products( $radix, [], [ $each_at, sub {$sum} ] ) ) );
 }
 
 1;

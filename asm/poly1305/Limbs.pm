@@ -7,6 +7,7 @@ package poly1305::Limbs;
 use v5.36;
 
 use Exporter 'import';
+use List::Util qw(uniq);
 
 use PerlAsm;
 
@@ -70,16 +71,10 @@ sub to_columns ( $radix, $low, $high ) {
     return [ map { $_ % $step ? undef : $pieces->[ $_ / $step ] } 0 .. $radix->{count} - 1 ];
 }
 
-# Readies a number to multiply by: for each limb of the other number, what it gives to each column.
+# Readies a number to multiply by: its upper limbs as they count once they wrap, and then all its limbs.
 sub to_factor ( $radix, $limbs ) {
-    my $count   = $radix->{count};
-    my @wrapped = exactly(
-        sub {
-            map { _wrapped( $_, _bits_to_spare($radix) ) } $limbs->@[ 1 .. $count - 1 ];
-        }
-    );
-    return [ map { [ @wrapped[ $count - 1 - $_ .. $count - 2 ], $limbs->@[ 0 .. $count - 1 - $_ ] ] }
-            0 .. $count - 1 ];
+    my @upper = $limbs->@[ 1 .. $radix->{count} - 1 ];
+    return [ exactly( sub { map { _wrapped( $_, _bits_to_spare($radix) ) } @upper } ), $limbs->@* ];
 }
 
 sub add_limbs ( $one, $other ) {
@@ -105,11 +100,12 @@ sub _join_parts ( $radix, @columns ) {
 # a sub that makes limbs, when their turn comes.
 sub sum_of_products ( $radix, $start, @terms ) {
     my @columns = map { [ $start->[$_] ] } 0 .. $radix->{count} - 1;
+    my @order = uniq( ( map { $_->@* } $radix->{carries}->@* ), keys @columns );    # as they will carry
     for my $term (@terms) {
         my ( $factor, $limbs ) = ( $term->[0], $term->[1]->() );
         for my $i ( keys @columns ) {
-            $columns[$_] = [ exactly( sub { $radix->{add_product}->( $columns[$_], $limbs->[$i], $factor->[$i][$_] ) } ) ]
-                for keys @columns;
+            $columns[$_] = [ exactly( sub { $radix->{add_product}->( $columns[$_], $limbs->[$i], $factor->[ $#columns - $i + $_ ] ) } ) ]
+                for @order;
         }
     }
     return exactly( sub { _join_parts( $radix, @columns ) } );

@@ -54,10 +54,11 @@ sub times_key ( $key, $low, $high, $top ) {
     my ( $r0, $r1, $r1_wrapped ) = $key->@*;
     return exactly(
         sub {
-            my @of_low  = multiply_wide( $low,  $r0,         $r1 );
-            my @of_high = multiply_wide( $high, $r1_wrapped, $r0 );
-            my @at_0    = add_wide( $of_low[0], $of_high[0] );
-            my @at_64   = add_wide( $of_low[1], $of_high[1] );
+            my ( $low_times, $high_times ) = map { wide_multiplier($_) } $low, $high;
+            my @at_0  = $low_times->($r0);
+            my @at_64 = $low_times->($r1);
+            @at_0  = add_wide( \@at_0,  [ $high_times->($r1_wrapped) ] );
+            @at_64 = add_wide( \@at_64, [ $high_times->($r0) ] );
             return $at_0[0], add_wide( \@at_64, [ $top * $r1_wrapped + $at_0[1], $top * $r0 ] );
         }
     );

@@ -21,10 +21,10 @@ my %IFMA    = ( features => [qw(ifma bmi2)], radix => \%RADIX_44, shares => \%ON
 
 my @TARGETS = (
     { name => 'poly1305-x64', features => [], width => 8, least_blocks => 'SIZE_MAX' },
-    { name => 'poly1305-avx', features => ['avx'], width => 16, least_blocks => 32, radix => \%RADIX_26, shares => \%ON_MUL },
-    { name => 'poly1305-avx2', features => [qw(avx2 bmi2)], width => 32, least_blocks => 16, radix => \%RADIX_26 },
-    { name => 'poly1305-ifma-avx512vl', %IFMA, width => 32, least_blocks => 16 },
-    { name => 'poly1305-ifma-avx512',   %IFMA, width => 64, least_blocks => 16 },
+    { name => 'poly1305-avx', features => ['avx'], width => 16, least_blocks => 12, radix => \%RADIX_26, shares => \%ON_MUL },
+    { name => 'poly1305-avx2', features => [qw(avx2 bmi2)], width => 32, least_blocks => 8, radix => \%RADIX_26 },
+    { name => 'poly1305-ifma-avx512vl', %IFMA, width => 32, least_blocks => 8 },
+    { name => 'poly1305-ifma-avx512',   %IFMA, width => 64, least_blocks => 12 },
 );
 
 sub absorb ( $poly, $in, $blocks ) {

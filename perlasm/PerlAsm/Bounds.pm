@@ -108,6 +108,7 @@ sub _follow_instruction ( $node, $bounds, $carry, $may_carry ) {
             if $most[1] > $most[0];
         return 0;
     }
+    return 1 if !$node->{result};
 
     my $rule = _rule_for( $node, $name );
     fail( "nothing shows that $node->{mnemonic} is exact", $node->{exact} )

@@ -12,7 +12,7 @@ use PerlAsm::Target    qw(has);
 
 our @EXPORT = qw(
     scalar_constant load_scalar address_of zero_extend high_byte byte_of rotate_left rotate_right
-    shift_right_signed swap_bytes low_bits no_bits select_if add_wide multiply_wide trailing_zeros
+    shift_right_signed swap_bytes low_bits no_bits select_if add_wide wide_multiplier trailing_zeros
 );
 
 my %COMMUTES   = map { $_ => 1 } qw(add and or xor imul);
@@ -186,20 +186,19 @@ sub add_wide ( $one, $other ) {
     } keys @addends;
 }
 
-# The products of one 64-bit value with each of some others, as [low, high].
-sub multiply_wide ( $common, @factors ) {
+# A sub that multiplies this 64-bit value by another, and gives (low, high).
+sub wide_multiplier ($common) {
     my ( $rax, $rdx ) = map { register_set($_) } qw(rax rdx);
     my $implied = has('bmi2') ? $rdx : $rax;
     my %fixed   = has('bmi2') ? () : ( result_limit => $rax, high_limit => $rdx );
-    my ( $copy, @products );
+    my $copy;
 
     current_function()->{contested} = $implied | $rdx;
-    for my $factor (@factors) {
+    return sub ($factor) {
         my %node = ( %fixed, high => new_value( 'scalar', 8 ), fold => 1, limits => [$implied] );
         $copy = _scalar_from( 'mov', 8, [$common], fold => 0, result_limit => $implied ) if !$copy || %fixed;
-        push @products, [ _scalar_from( %fixed ? 'mul' : 'mulx', 8, [ $copy, $factor ], %node ), $node{high} ];
-    }
-    return @products;
+        return _scalar_from( %fixed ? 'mul' : 'mulx', 8, [ $copy, $factor ], %node ), $node{high};
+    };
 }
 
 1;

@@ -18,7 +18,7 @@ our @EXPORT_OK = qw(
 my $HERE    = dirname(__FILE__);
 my $EMULATE = "$HERE/../../test/emulator/emulate";
 my %CPU_FLAG
-    = ( avx512 => 'avx512bw', vbmi => 'avx512_vbmi2', aesni => 'aes', pclmul => 'pclmulqdq' );
+    = ( avx512 => 'avx512bw', vbmi => 'avx512_vbmi2', ifma => 'avx512ifma', aesni => 'aes', pclmul => 'pclmulqdq' );
 
 # What driver.c passes as `in`.
 sub test_input () {

@@ -29,6 +29,16 @@ my %LEAKS = (
             branch( $out == at($in), [], sub { } );
         }
     ],
+    'the high half of a product' => [
+        'address',
+        sub ( $out, $in ) { use_as_index( $out, ( wide_multiplier($out)->( secret_from($in) ) )[1] ) }
+    ],
+    'a carry through public words' => [
+        'address',
+        sub ( $out, $in ) {
+            use_as_index( $out, ( add_wide( [ secret_from($in), $out, $in ], [ 1, 0, 0 ] ) )[2] );
+        }
+    ],
     'a secret count' => [
         'branch',
         sub ( $out, $in ) {
@@ -110,6 +120,8 @@ my %MULTIPLIERS = (
     pmuludq   => \&pmuludq,
     pmaddwd   => \&pmaddwd,
     pmaddubsw => \&pmaddubsw,
+    vpmadd52luq => sub (@factors) { vpmadd52luq( zero(), @factors ) },
+    vpmadd52huq => sub (@factors) { vpmadd52huq( zero(), @factors ) },
 );
 is_deeply(
     [ sort grep {/pmul[^t]|pmadd|plzcnt/xms} keys vector_instructions()->%* ],
@@ -125,7 +137,7 @@ for my $name ( sort keys %MULTIPLIERS ) {
     );
     for my $way ( sort keys %bodies ) {
         my $with
-            = sub (%reasons) { error_of( ['avx2'], $bodies{$way}, safe_because => \%reasons ) };
+            = sub (%reasons) { error_of( ['ifma'], $bodies{$way}, safe_because => \%reasons ) };
         like(
             $with->( $_->@* ),
             qr/time[ ]of[ ]$name.*secret.*secrets[.]t/xms,
@@ -135,7 +147,7 @@ for my $name ( sort keys %MULTIPLIERS ) {
     }
     is(
         error_of(
-            ['avx2'], sub ( $out, $in ) { store( at($out), $product->( at($in)->public ) ) }
+            ['ifma'], sub ( $out, $in ) { store( at($out), $product->( at($in)->public ) ) }
         ),
         'no error',
         "allows $name of public values"

@@ -13,8 +13,9 @@ struct stream_call {
 static void call_crypt(const struct entry_point *entry, void *data, size_t units)
 {
     struct stream_call *call = entry->context;
+    const size_t size = units * CHACHA20_BLOCK_BYTES;
 
-    call->cipher->crypt(&call->stream, data, data, units * CHACHA20_BLOCK_BYTES, NULL);
+    chacha20_function_for(call->cipher, size, false)(&call->stream, data, data, size, NULL);
 }
 
 /* As decryption calls it. */

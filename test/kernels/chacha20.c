@@ -98,10 +98,11 @@ static bool check_call(const struct chacha20_kernel *kernel, enum way way, size_
     const struct exchange exchange = {plain, cipher, whole, BLOCK, "", "", 0};
     const struct buffers buffers = place_buffers(placement, &exchange);
     uint8_t *poly_key = way == WITH_POLY_KEY ? state->poly.key : NULL;
+    chacha20_fn *crypt = one_in(4) ? kernel->crypt : chacha20_function_for(kernel, size, poly_key != NULL);
     const char *complaint =
         way == HASHING
             ? call_hashing(kernel, state, buffers, size, &expected)
-            : CALL_KERNEL(kernel->crypt, &state->stream, buffers.out, buffers.in, size, poly_key);
+            : CALL_KERNEL(crypt, &state->stream, buffers.out, buffers.in, size, poly_key);
 
     if (complaint == NULL)
         complaint = inspect_buffers();

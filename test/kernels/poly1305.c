@@ -17,7 +17,7 @@
 
 enum {
     BLOCK = POLY1305_BLOCK_BYTES,
-    LONGEST = 13 * POLY1305_MAX_LANES, /* past every rest after groups that are paired */
+    LONGEST = 7 * POLY1305_MAX_LANES, /* every rest after two pairs of groups, and one more group */
     MAX_KERNELS = 16,
     KEY_KINDS = 6,
     TEXT_KINDS = 5,
@@ -284,7 +284,7 @@ int main(int argc, char **argv)
     }
     choose_key(5);
     choose_text(2);
-    for (size_t size = 0; size < sizeof example.text; size += size < 50 ? 1 : 149)
+    for (size_t size = 0; size < sizeof example.text; size += size < 50 ? 1 : 71)
         check_pieces(size);
     for (size_t i = 0; i < kernel_count; i++)
         printf("ran Poly1305 %s\n", kernels[i]->traits.name);

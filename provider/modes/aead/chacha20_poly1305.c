@@ -111,9 +111,10 @@ static void start(void *key_memory, void *memory, const struct aead_terms *terms
 static inline void run_cipher(const struct key *key, struct message *message, uint8_t *out,
                               const uint8_t *in, size_t size)
 {
-    key->cipher->crypt(&message->stream, out, in, size,
-                       message->has_poly_key ? NULL : message->poly.key);
-    chacha20_count(&message->stream, !message->has_poly_key);
+    const bool makes_key = !message->has_poly_key;
+
+    chacha20_function_for(key->cipher, size, makes_key)(&message->stream, out, in, size, makes_key ? message->poly.key : NULL);
+    chacha20_count(&message->stream, makes_key);
     chacha20_complete(&message->stream, out, in, size);
 }
 

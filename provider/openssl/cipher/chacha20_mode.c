@@ -42,7 +42,7 @@ static void free_context(void *cctx)
 /* From then on OpenSSL counts a block when it begins it, and tells the count. */
 static bool host_tells_counter(const struct host *host)
 {
-    return host_is_at_least(host, 4, 0);
+    return host_is_at_least(host, 3, 6);
 }
 
 static bool check_length(const struct chacha20_context *context, const OSSL_PARAM *params,

@@ -56,7 +56,7 @@ static bool set_key(struct poly1305_context *context, const uint8_t *key, size_t
     return true;
 }
 
-/* Before 4.0, OpenSSL does not look at the key's type. */
+/* Before 3.6, OpenSSL does not look at the key's type. */
 static int set_params(void *mctx, const OSSL_PARAM params[])
 {
     struct poly1305_context *context = mctx;
@@ -65,7 +65,7 @@ static int set_params(void *mctx, const OSSL_PARAM params[])
         if (!param_is(param, OSSL_MAC_PARAM_KEY))
             continue;
         if (param->data_type != OSSL_PARAM_OCTET_STRING &&
-            host_is_at_least(context->offer->host, 4, 0))
+            host_is_at_least(context->offer->host, 3, 6))
             return false;
         return set_key(context, param->data, param->data_size);
     }
@@ -85,10 +85,8 @@ static int init(void *mctx, const unsigned char *key, size_t keylen, const OSSL_
 static int update(void *mctx, const unsigned char *in, size_t size)
 {
     struct poly1305_context *context = mctx;
-    const struct host *host = context->offer->host;
-    const bool minds_empty_update = host_is_at_least(host, 3, 5) && !host_is_at_least(host, 4, 0);
 
-    if (!context->has_key && (size > 0 || (minds_empty_update && !context->key_is_used)))
+    if (size > 0 && !context->has_key)
         return CONTEXT_FAIL(context, PROV_R_NO_KEY_SET);
     if (size > 0 && in == NULL)
         return CONTEXT_FAIL_BECAUSE(context, PROV_R_INVALID_DATA, "the input is NULL");

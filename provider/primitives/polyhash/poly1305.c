@@ -3,7 +3,8 @@
 #include "core/multiplier.h"
 
 enum {
-    /* What a change of MXCSR and back, with its fences, is taken to cost in scalar blocks. */
+    /* So many blocks more in lanes repay the powers, or a change of MXCSR and back. */
+    POWERS_BLOCKS = 14,
     FENCE_BLOCKS = 16,
 };
 
@@ -12,10 +13,14 @@ const struct primitive poly1305_primitive = {"Poly1305", POLY1305_BLOCK_BYTES};
 void poly1305_absorb_many(const struct poly1305_kernel *kernel, struct poly1305 *poly,
                           const uint8_t *in, size_t blocks)
 {
-    if (multiplier_is_even()) {
-        kernel->absorb_in_lanes(poly, in, blocks);
-    } else if (blocks < kernel->least_blocks + FENCE_BLOCKS) {
+    const bool is_even = multiplier_is_even();
+    const size_t least = kernel->least_blocks + (is_even ? 0 : FENCE_BLOCKS);
+
+    poly->blocks_for_lanes += blocks;
+    if (blocks < least || poly->blocks_for_lanes < least + POWERS_BLOCKS) {
         kernel->absorb(poly, in, blocks);
+    } else if (is_even) {
+        kernel->absorb_in_lanes(poly, in, blocks);
     } else {
         const uint32_t saved = multiplier_make_even();
 
@@ -24,35 +29,63 @@ void poly1305_absorb_many(const struct poly1305_kernel *kernel, struct poly1305 
     }
 }
 
-/* Not inlined, since it could leave the bytes in a register that later calls save on the stack. */
-__attribute__((noinline)) static void keep_waiting(struct poly1305 *poly, const uint8_t *in,
-                                                   size_t size)
+/* From 1 to 15 bytes as two numbers: the first eight, and the rest. */
+__attribute__((always_inline)) static inline uint64_t first_word(const uint8_t *in, size_t size)
+{
+    const struct short_bytes pieces = load_short(in, size);
+    const size_t piece_bytes = size >= 4 ? 4 : 2;
+
+    return size >= 8 || size == 1 ? pieces.first : pieces.first | pieces.last << 8 * (size - piece_bytes);
+}
+
+static inline uint64_t second_word(const uint8_t *in, size_t size)
+{
+    return size > 8 ? load_le64(in + size - 8) >> 8 * (16 - size) : 0;
+}
+
+/* The waiting block is written in whole words, since a kernel would stall on reading any others. */
+__attribute__((always_inline)) static inline void add_to_block(struct poly1305 *poly, const uint8_t *in, size_t size)
 {
     const size_t before = poly->waiting_bytes;
+    const unsigned shift = before % 8 * 8;
+    uint8_t *word = poly->waiting + before / 8 * 8;
+    const uint64_t first = first_word(in, size);
 
-    poly->waiting_bytes += size;
-    if (before == 0) {
-        store128(poly->waiting, load_partial(in, size));
-        wipe_registers();
-    } else {
-        copy_short(poly->waiting + before, in, size);
-        wipe_general_registers();
-    }
+    store_le64(word, load_le64(word) | first << shift);
+    if (before < 8)
+        store_le64(word + 8, first >> 1 >> (63 - shift) | second_word(in, size) << shift);
+}
+
+/* Not inlined, lest it leave the bytes in a register that the kernel saves. */
+__attribute__((noinline)) static void complete_block(const struct poly1305_kernel *kernel,
+                                                     struct poly1305 *poly, const uint8_t *in)
+{
+    add_to_block(poly, in, POLY1305_BLOCK_BYTES - poly->waiting_bytes);
+    kernel->absorb(poly, poly->waiting, 1);
 }
 
 void poly1305_update_unevenly(const struct poly1305_kernel *kernel, struct poly1305 *poly,
                               const uint8_t *in, size_t size)
 {
-    const size_t head = smaller(size, -poly->waiting_bytes % POLY1305_BLOCK_BYTES);
-    const size_t tail = (size - head) % POLY1305_BLOCK_BYTES;
+    const size_t room = -poly->waiting_bytes % POLY1305_BLOCK_BYTES;
+    const size_t tail = (size - room) % POLY1305_BLOCK_BYTES;
 
-    if (head > 0)
-        keep_waiting(poly, in, head);
-    if (poly->waiting_bytes == POLY1305_BLOCK_BYTES)
-        poly1305_pad(kernel, poly);
-    poly1305_absorb(kernel, poly, in + head, (size - head) / POLY1305_BLOCK_BYTES);
-    if (tail > 0)
-        keep_waiting(poly, in + size - tail, tail);
+    if (room > 0)
+        complete_block(kernel, poly, in);
+    poly1305_absorb(kernel, poly, in + room, (size - room) / POLY1305_BLOCK_BYTES);
+    poly->waiting_bytes = tail;
+    if (tail > 0) {
+        store_le64(poly->waiting, first_word(in + size - tail, tail));
+        store_le64(poly->waiting + opaque(8), second_word(in + size - tail, tail));
+    }
+    wipe_general_registers();
+}
+
+void poly1305_add_to_block(struct poly1305 *poly, const uint8_t *in, size_t size)
+{
+    add_to_block(poly, in, size);
+    poly->waiting_bytes += size;
+    wipe_general_registers();
 }
 
 void poly1305_wipe(struct poly1305 *poly)

@@ -13,6 +13,7 @@ enum {
     POLY1305_TAG_BYTES = 16,
     POLY1305_SUM_WORDS = 3,
     POLY1305_MAX_LANES = 8,
+    POLY1305_POWER_WORDS = 45, /* 9 for each of 4 lanes and one more, or 5 for each of 8 and one */
 };
 
 /* One message. Plain data, which may be copied; but it stays with one kernel. */
@@ -22,8 +23,9 @@ struct poly1305 {
     size_t waiting_bytes;
     /* Not fully reduced, the lowest word first. asm/poly1305/Words.pm gives its bound. */
     uint64_t sum[POLY1305_SUM_WORDS];
+    uint64_t blocks_for_lanes; /* in all the calls that were long enough for them */
     uint64_t has_powers;
-    uint64_t powers[POLY1305_SUM_WORDS][POLY1305_MAX_LANES]; /* of r, one for each lane */
+    uint64_t powers[POLY1305_POWER_WORDS]; /* of r, as asm/poly1305/Lanes.pm lays them out */
 };
 
 /* Absorbs at least one whole block. */
@@ -61,6 +63,7 @@ static inline void poly1305_start(struct poly1305 *poly)
 {
     poly->waiting_bytes = 0;
     memset(poly->sum, 0, sizeof poly->sum);
+    poly->blocks_for_lanes = 0;
     poly->has_powers = false;
 }
 
@@ -69,6 +72,7 @@ void poly1305_absorb_many(const struct poly1305_kernel *kernel, struct poly1305 
                           const uint8_t *in, size_t blocks);
 void poly1305_update_unevenly(const struct poly1305_kernel *kernel, struct poly1305 *poly,
                               const uint8_t *in, size_t size);
+void poly1305_add_to_block(struct poly1305 *poly, const uint8_t *in, size_t size);
 
 /* Takes whole blocks, when none is waiting. */
 static inline void poly1305_absorb(const struct poly1305_kernel *kernel, struct poly1305 *poly,
@@ -83,10 +87,12 @@ static inline void poly1305_absorb(const struct poly1305_kernel *kernel, struct 
 static inline void poly1305_update(const struct poly1305_kernel *kernel, struct poly1305 *poly,
                                    const uint8_t *in, size_t size)
 {
-    if ((poly->waiting_bytes | size % POLY1305_BLOCK_BYTES) != 0)
-        poly1305_update_unevenly(kernel, poly, in, size);
-    else
+    if ((poly->waiting_bytes | size % POLY1305_BLOCK_BYTES) == 0)
         poly1305_absorb(kernel, poly, in, size / POLY1305_BLOCK_BYTES);
+    else if (size >= -poly->waiting_bytes % POLY1305_BLOCK_BYTES)
+        poly1305_update_unevenly(kernel, poly, in, size);
+    else if (size > 0)
+        poly1305_add_to_block(poly, in, size);
 }
 
 /* Adds zeros up to the end of a block. */

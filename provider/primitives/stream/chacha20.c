@@ -34,7 +34,7 @@ void chacha20_crypt(const struct chacha20_kernel *kernel, struct chacha20 *strea
         const uint64_t most = bytes_before_carry(stream);
         const size_t piece = size - done < most ? size - done : (size_t)most;
 
-        kernel->crypt(stream, out + done, in + done, piece, NULL);
+        chacha20_function_for(kernel, piece, false)(stream, out + done, in + done, piece, NULL);
         chacha20_complete(stream, out + done, in + done, piece);
         done += piece;
     }

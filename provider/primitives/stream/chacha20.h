@@ -45,12 +45,20 @@ struct chacha20_kernel {
     struct kernel_traits traits;
     size_t pass_bytes;
     chacha20_fn *crypt;
+    chacha20_fn *crypt_short;
+    size_t short_bytes; /* the most keystream that it makes; 0 if there is no such function */
 
     /* Optional. Only a generated kernel of Poly1305's can go on from the sum that it leaves. */
     chacha20_hashing_fn *crypt_hashing;
     size_t hashing_pass_bytes;
     size_t unstitched_bytes; /* an encryption up to this is best hashed afterwards; at least a pass */
 };
+
+static inline chacha20_fn *chacha20_function_for(const struct chacha20_kernel *kernel, size_t size,
+                                                 bool makes_poly_key)
+{
+    return size + (makes_poly_key ? CHACHA20_BLOCK_BYTES : 0) <= kernel->short_bytes ? kernel->crypt_short : kernel->crypt;
+}
 
 extern const struct primitive chacha20_primitive;
 extern const struct chacha20_kernel chacha20_reference;
