@@ -164,4 +164,6 @@ echo "# $(nginx -v 2>&1), one process; MB sent for each second of its CPU time"
 printf "$ROW" suite 'without sliced' 'with sliced' ratio kernel
 measure TLS_AES_128_GCM_SHA256 AES-128-GCM aes-portable
 measure TLS_AES_256_GCM_SHA384 AES-256-GCM aes-portable
+measure TLS_CHACHA20_POLY1305_SHA256 CHACHA20-POLY1305 chacha20-portable
+measure ECDHE-ECDSA-CHACHA20-POLY1305 CHACHA20-POLY1305 chacha20-portable
 measure ECDHE-ECDSA-CAMELLIA128-SHA256 CAMELLIA-128-CBC camellia-portable

@@ -11,3 +11,9 @@ foreach name : ['commands', 'digests', 'linkage', 'nginx', 'sshd', 'tls']
     test('programs-' + name, skip, suite: 'programs', args: cannot_load_module)
   endif
 endforeach
+
+if get_option('b_sanitize') == 'none'
+  test('programs-quic', find_program('quic.sh'), suite: 'programs', timeout: 300,
+       args: [module, witness,
+              executable('quic_server', 'quic_server.c', dependencies: [libcrypto, dependency('libssl')])])
+endif

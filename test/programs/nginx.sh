@@ -22,7 +22,7 @@ $(for kind in client_body proxy fastcgi uwsgi scgi; do echo "    ${kind}_temp_pa
     server {
         listen 127.0.0.1:$port ssl;
         ssl_protocols TLSv1.2 TLSv1.3;
-        ssl_ciphers ECDHE-ECDSA-AES128-GCM-SHA256:ECDHE-ECDSA-CAMELLIA128-SHA256;
+        ssl_ciphers ECDHE-ECDSA-AES128-GCM-SHA256:ECDHE-ECDSA-CAMELLIA128-SHA256:CHACHA20;
         ssl_certificate cert.pem;
         ssl_certificate_key key.pem;
         root site;
@@ -84,5 +84,7 @@ make_certificate -newkey ec -pkeyopt ec_paramgen_curve:P-256
 
 serve AES-256-GCM --tlsv1.3 --tls13-ciphers TLS_AES_256_GCM_SHA384
 serve AES-128-GCM --tls-max 1.2 --ciphers ECDHE-ECDSA-AES128-GCM-SHA256
+serve ChaCha20-Poly1305 --tlsv1.3 --tls13-ciphers TLS_CHACHA20_POLY1305_SHA256
+serve ChaCha20-Poly1305 --tls-max 1.2 --ciphers ECDHE-ECDSA-CHACHA20-POLY1305
 serve CAMELLIA-128-CBC --tls-max 1.2 --ciphers ECDHE-ECDSA-CAMELLIA128-SHA256
 finish

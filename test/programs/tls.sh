@@ -58,6 +58,8 @@ if as stock "$OPENSSL" ciphers -ciphersuites TLS_SM4_GCM_SM3 2>/dev/null | grep 
 else
     skip "RFC 8998's suites: OpenSSL has them from 4.0"
 fi
+both_ways ChaCha20-Poly1305 -tls1_3 -ciphersuites TLS_CHACHA20_POLY1305_SHA256
+older ChaCha20-Poly1305 ECDHE-RSA-CHACHA20-POLY1305 -tls1_2
 
 # Every record's HMAC, also where the length of its text is secret.
 older HMAC ECDHE-RSA-AES128-SHA256 -tls1_2
