@@ -16,9 +16,10 @@ use PerlAsm::Transfer;
 use PerlAsm::Vector;
 
 our @EXPORT = (
-    @PerlAsm::Bounds::EXPORT, @PerlAsm::Control::EXPORT, @PerlAsm::Kernel::EXPORT,   @PerlAsm::Leading::EXPORT,
-    @PerlAsm::Memory::EXPORT,  @PerlAsm::Output::EXPORT,   @PerlAsm::Scalar::EXPORT,
-    @PerlAsm::Target::EXPORT,  @PerlAsm::Transfer::EXPORT, @PerlAsm::Vector::EXPORT,
+    @PerlAsm::Bounds::EXPORT,  @PerlAsm::Control::EXPORT, @PerlAsm::Kernel::EXPORT,
+    @PerlAsm::Leading::EXPORT, @PerlAsm::Memory::EXPORT,  @PerlAsm::Output::EXPORT,
+    @PerlAsm::Scalar::EXPORT,  @PerlAsm::Target::EXPORT,  @PerlAsm::Transfer::EXPORT,
+    @PerlAsm::Vector::EXPORT,
 );
 
 1;

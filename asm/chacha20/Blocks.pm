@@ -14,41 +14,45 @@ use PerlAsm::WordSlice qw(transpose_words);
 
 our @EXPORT_OK = qw(first_counter head_start);
 
-my $CONSTANT     = 'expand 32-byte k';
-my $COUNTER_WORD = 12;
+my $CONSTANT      = 'expand 32-byte k';
+my $COUNTER_WORD  = 12;
 my $DOUBLE_ROUNDS = 10;
-my @ROTATIONS    = ( [ 16, 12 ], [ 8, 7 ] );
+my ( $COLUMNS, $DIAGONALS ) = ( 0, 1 );    # the two kinds of round
+my @ROTATIONS = ( [ 16, 12 ], [ 8, 7 ] );
 
-sub blocks_in_set () { return width() / 16 }
+sub _blocks_in_set () { return width() / 16 }
 
 sub _input_word ( $stream, $word ) {
     return table($CONSTANT)->plus( 4 * $word ) if $word < 4;
-    return at( $stream, offset_of( 'chacha20', 'key' ) + 4 * ( $word - 4 ) ) if $word < $COUNTER_WORD;
+    return at( $stream, offset_of( 'chacha20', 'key' ) + 4 * ( $word - 4 ) )
+        if $word < $COUNTER_WORD;
     return at( $stream, offset_of( 'chacha20', 'counter' ) + 4 * ( $word - $COUNTER_WORD ) );
 }
 
 # The input of set $n. `counter` is the last row of set 0.
 sub _input_rows ( $self, $n ) {
-    my $counter = $self->{counter}->as( width() );
-    $counter = paddd( $counter, constant( pack 'V4', $n * blocks_in_set(), 0, 0, 0 ) ) if $n;
-    return constant($CONSTANT), ( map { broadcast( _input_word( $self->{stream}, $_ ), 16 ) } 4, 8 ), $counter;
+    my $counter = $self->{counter};
+    $counter = paddd( $counter, constant( pack 'V4', $n * _blocks_in_set(), 0, 0, 0 ) ) if $n;
+    return constant($CONSTANT),
+        ( map { broadcast( _input_word( $self->{stream}, $_ ), 16 ) } 4, 8 ), $counter;
 }
 
 # Word i of a lane belongs to set i of the batch.
 sub _input_words ( $self, $first_set ) {
     my @places = map { _input_word( $self->{stream}, $_ ) } 0 .. 15;
-    $places[$_] = $self->{head_start}->plus( 4 * $_ ) for $self->{head_start} ? grep { $_ % 4 } 0 .. 15 : ();
+    $places[$_] = $self->{head_start}->plus( 4 * $_ )
+        for $self->{head_start} ? grep { $_ % 4 } 0 .. 15 : ();
 
     my @words = map { broadcast( $_, 4 ) } @places;
     $words[$COUNTER_WORD] = paddd( pshufd( $self->{counter}, 0 ),
-        constant( pack 'V4', map { ( $first_set + $_ ) * blocks_in_set() } 0 .. 3 ) );
+        constant( pack 'V4', map { ( $first_set + $_ ) * _blocks_in_set() } 0 .. 3 ) );
     return \@words;
 }
 
 sub first_counter ($stream) {
     my $row = broadcast( _input_word( $stream, $COUNTER_WORD ), 16 );
-    return $row if blocks_in_set() == 1;
-    return paddd( $row, constant( pack 'V*', map { ( $_, 0, 0, 0 ) } 0 .. blocks_in_set() - 1 ) );
+    return $row if _blocks_in_set() == 1;
+    return paddd( $row, constant( pack 'V*', map { ( $_, 0, 0, 0 ) } 0 .. _blocks_in_set() - 1 ) );
 }
 
 # Takes the `stream`, its `counter` as first_counter makes it, and a shape's `batches`, `sets` and
@@ -56,7 +60,8 @@ sub first_counter ($stream) {
 sub new ( $package, %pass ) {
     my $self = bless {%pass}, $package;
     $self->{words} = [ map { $self->_input_words( 4 * $_ ) } 0 .. $pass{batches} - 1 ];
-    $self->{rows}  = [ map { [ $self->_input_rows( 4 * $pass{batches} + $_ ) ] } 0 .. $pass{sets} - 1 ];
+    $self->{rows}
+        = [ map { [ $self->_input_rows( 4 * $pass{batches} + $_ ) ] } 0 .. $pass{sets} - 1 ];
     return $self;
 }
 
@@ -114,23 +119,26 @@ sub head_start ($stream) {
 # $repeat is `repeat`, or something like it.
 sub run_rounds ( $self, $repeat ) {
     my @carried = $self->@{qw(words rows)};
-    return $repeat->( $DOUBLE_ROUNDS, \@carried, sub { $self->_round($_) for 0, 1 } )
+    return $repeat->( $DOUBLE_ROUNDS, \@carried,
+        sub { $self->_round($_) for $COLUMNS, $DIAGONALS } )
         if !$self->{head_start};
 
-    $self->_round( 0, 0 );
-    $repeat->( $DOUBLE_ROUNDS - 1, \@carried, sub { $self->_round($_) for 1, 0 } );
-    return $self->_round(1);
+    $self->_round( $COLUMNS, 0 );    # the counter's column alone
+    $repeat->( $DOUBLE_ROUNDS - 1, \@carried, sub { $self->_round($_) for $DIAGONALS, $COLUMNS } );
+    return $self->_round($DIAGONALS);
 }
 
 # Each block of a set, as the vectors that it has in memory.
 sub _in_order (@rows) {
     return \@rows if width() == 16;
     if ( width() == 32 ) {
-        my ( $select, @choices ) = has('avx512') ? ( \&vshufi32x4, 0, 3 ) : ( \&vperm2i128, 0x20, 0x31 );
+        my ( $select, @choices )
+            = has('avx512') ? ( \&vshufi32x4, 0, 3 ) : ( \&vperm2i128, 0x20, 0x31 );
         return map { [ $select->( @rows[ 0, 1 ], $_ ), $select->( @rows[ 2, 3 ], $_ ) ] } @choices;
     }
 
-    my @halves = map { [ vshufi32x4( @rows[ 0, 1 ], $_ ), vshufi32x4( @rows[ 2, 3 ], $_ ) ] } 0x44, 0xee;
+    my @halves = map { [ vshufi32x4( @rows[ 0, 1 ], $_ ), vshufi32x4( @rows[ 2, 3 ], $_ ) ] } 0x44,
+        0xee;
     return map { ( [ vshufi32x4( $_->@*, 0x88 ) ], [ vshufi32x4( $_->@*, 0xdd ) ] ) } @halves;
 }
 

@@ -2,8 +2,6 @@
 package chacha20::Stitch;
 use v5.36;
 
-use List::Util qw(max);
-
 use Offsets;
 use PerlAsm;
 use poly1305::Words qw(load_key load_sum store_sum with_block);
@@ -13,7 +11,8 @@ my $BLOCK_BYTES = 16;
 sub _member ( $text, $name ) { return at( $text, offset_of( 'text_to_hash', $name ) )->public }
 
 sub new ( $package, $poly, $text, $pass_bytes ) {
-    my ( $next, $blocks, $first ) = map { load_scalar( _member( $text, $_ ) ) } qw(next blocks first_pass_blocks);
+    my ( $next, $blocks, $first )
+        = map { load_scalar( _member( $text, $_ ) ) } qw(next blocks first_pass_blocks);
     return bless {
         poly       => $poly,
         text       => $text,
@@ -29,13 +28,14 @@ sub new ( $package, $poly, $text, $pass_bytes ) {
 sub carried ($self) { return $self->{sum}, \$self->{next}, \$self->{due} }
 
 sub _hash ( $self, $blocks ) {
-    $self->{sum}->@* = with_block( $self->{key}, $self->{sum}, at( $self->{next}, $BLOCK_BYTES * $_ ) )
+    $self->{sum}->@*
+        = with_block( $self->{key}, $self->{sum}, at( $self->{next}, $BLOCK_BYTES * $_ ) )
         for 0 .. $blocks - 1;
     $self->{next} += $BLOCK_BYTES * $blocks;
     return;
 }
 
-# As `repeat`, and hashes what is due: within the passes as far as it fills them, and then alone.
+# As `repeat`, and hashes what is due: between the rounds, and any rest after them.
 sub repeat_hashing ( $self, $count, $carried, $body ) {
     my $step    = int( $self->{pass_bytes} / $BLOCK_BYTES / $count );
     my @hashing = ( $self->{sum}, \$self->{next} );

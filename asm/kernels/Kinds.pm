@@ -78,7 +78,7 @@ our %KINDS = (
         header => 'primitives/stream/chacha20.h',
         roles  => {
             crypt         => [ chacha20_fn         => 'crypt' ],
-            crypt_short => [ chacha20_fn => 'crypt_short' ],
+            crypt_short   => [ chacha20_fn         => 'crypt_short' ],
             crypt_hashing => [ chacha20_hashing_fn => 'crypt_hashing' ],
         },
     },
@@ -86,9 +86,9 @@ our %KINDS = (
         struct => 'poly1305_kernel',
         header => 'primitives/polyhash/poly1305.h',
         roles  => {
-            absorb          => [ poly1305_fn          => 'absorb' ],
-            absorb_in_lanes => [ poly1305_fn => 'absorb_in_lanes' ],
-            finish          => [ poly1305_finish_fn   => 'finish' ],
+            absorb          => [ poly1305_fn        => 'absorb' ],
+            absorb_in_lanes => [ poly1305_fn        => 'absorb_in_lanes' ],
+            finish          => [ poly1305_finish_fn => 'finish' ],
         },
     },
     lanes => {

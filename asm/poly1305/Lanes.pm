@@ -10,13 +10,15 @@ use Exporter 'import';
 
 use Offsets;
 use PerlAsm;
-use poly1305::Limbs qw(to_limbs to_columns to_factor add_limbs sum_of_products carried sum_of_lanes);
+use poly1305::Limbs
+    qw(to_limbs to_columns to_factor add_limbs sum_of_products carried sum_of_lanes);
 use poly1305::Words qw(load_key load_sum store_sum reduced times_key with_block);
 
 our @EXPORT_OK = qw(absorb_in_lanes);
 
 my $BLOCK_BYTES  = 16;
-my $REDUCED_MOST = 4;    # in a number's top word
+my %LANE_BITS    = ( 2 => 1, 4 => 2, 8 => 3 );
+my $REDUCED_MOST = 4;                            # in a number's top word
 
 sub _lanes () { return width() / 8 }
 
@@ -43,7 +45,8 @@ sub _group ($text) {
 sub _lane_of ($block) { return 2 * $block % _lanes() + int( 2 * $block / _lanes() ) }
 
 sub _make_powers ( $radix, $poly, $key ) {
-    my @words = ( scratch( width() ), scratch( width() ), scratch( width() )->at_most($REDUCED_MOST) );
+    my @words
+        = ( scratch( width() ), scratch( width() ), scratch( width() )->at_most($REDUCED_MOST) );
     my @power = ( $key->@[ 0, 1 ], scalar_constant(0) );
     for my $block ( reverse 0 .. _lanes() - 1 ) {
         store( $words[$_]->plus( 8 * _lane_of($block) ), $power[$_] ) for 0 .. 2;
@@ -55,7 +58,8 @@ sub _make_powers ( $radix, $poly, $key ) {
     my $factor = to_factor( $radix, $limbs );
     store( $each_at->[$_], $factor->[$_] ) for keys $factor->@*;
 
-    my $square = to_factor( $radix, carried( $radix, sum_of_products( $radix, [], [ $factor, sub {$limbs} ] ) ) );
+    my $square = to_factor( $radix,
+        carried( $radix, sum_of_products( $radix, [], [ $factor, sub {$limbs} ] ) ) );
     store( $square_at->[$_], $square->[$_], 8 ) for keys $square->@*;
     return store( _has_powers($poly), scalar_constant(1) );
 }
@@ -73,21 +77,28 @@ sub _absorb_groups ( $radix, $poly, $sum, $in, $groups ) {
     my $in_pairs = sub {
         my @terms = (
             [ _in_every_lane($square_at), sub {$sum} ],
-            [ $once, sub { to_limbs( $radix, _group( at( $in, $bytes ) ) ) } ]
+            [ $once,                      sub { to_limbs( $radix, _group( at( $in, $bytes ) ) ) } ]
         );
 
         # The sum is ready last, but with few registers it must make room first.
         @terms = reverse @terms if vector_registers() > 16;
         repeat( $groups >> 1, [ $sum, \$in ], sub { $step->(@terms) } );
     };
-    branch( ( $groups & 1 ) != 0, [ $sum, \$in ], sub { $step->( [ $once, sub {$sum} ] ) } );
+    branch(
+        ( $groups & 1 ) != 0,
+        [ $sum, \$in ],
+        sub {
+            $step->( [ $once, sub {$sum} ] );
+        }
+    );
     return branch( $groups >= 2, [$sum], $in_pairs );
 }
 
 sub absorb_in_lanes ( $radix, $poly, $in, $blocks ) {
     my $key   = load_key($poly);
     my @words = load_sum($poly);
-    branch( load_scalar( _has_powers($poly) ) == 0, [], sub { _make_powers( $radix, $poly, $key ) } );
+    branch( load_scalar( _has_powers($poly) ) == 0,
+        [], sub { _make_powers( $radix, $poly, $key ) } );
     loop_while(
         sub { ( $blocks & _lanes() - 1 ) != 0 },
         [ \@words, \$in, \$blocks ],
@@ -99,11 +110,12 @@ sub absorb_in_lanes ( $radix, $poly, $in, $blocks ) {
 
     my $so_far = to_limbs( $radix, map { widen( to_vector($_) ) } reduced( \@words ) );
     my $sum    = add_limbs( to_limbs( $radix, _group( at($in) ) ), $so_far );
-    my $groups = ( $blocks >> { 2 => 1, 4 => 2, 8 => 3 }->{ _lanes() } ) - 1;
+    my $groups = ( $blocks >> $LANE_BITS{ _lanes() } ) - 1;
     branch( $groups != 0, [$sum], sub { _absorb_groups( $radix, $poly, $sum, $in, $groups ) } );
 
     my ($each_at) = _powers( $radix, $poly );
-    return store_sum( $poly, sum_of_lanes( $radix, sum_of_products( $radix, [], [ $each_at, sub {$sum} ] ) ) );
+    return store_sum( $poly,
+        sum_of_lanes( $radix, sum_of_products( $radix, [], [ $each_at, sub {$sum} ] ) ) );
 }
 
 1;

@@ -11,12 +11,13 @@ use List::Util qw(uniq);
 
 use PerlAsm;
 
-our @EXPORT_OK = qw(%RADIX_26 %RADIX_44 to_limbs to_columns to_factor add_limbs sum_of_products carried sum_of_lanes);
+our @EXPORT_OK
+    = qw(%RADIX_26 %RADIX_44 to_limbs to_columns to_factor add_limbs sum_of_products carried sum_of_lanes);
 
 my $PRIME_BITS = 130;
 my $IFMA_BITS  = 52;
 
-# A column is a list of parts, of which each stands 52 bits above the last.
+# While products are added, a column is a list of parts, each 52 bits above the last.
 sub _add_whole_product ( $column, @factors ) {
     my $product = pmuludq(@factors);
     return $column->[0] ? paddq( $column->[0], $product ) : $product;
@@ -54,13 +55,14 @@ sub to_limbs ( $radix, $low, $high, $top = undef ) {
     my $bits = $radix->{bits};
     my @limbs;
     for my $start ( map { $_ * $bits } 0 .. $radix->{count} - 2 ) {
-        my $limb = $start >= 64 ? psrlq( $high, $start - 64 ) : $start ? psrlq( $low, $start ) : $low;
+        my $limb
+            = $start >= 64 ? psrlq( $high, $start - 64 ) : $start ? psrlq( $low, $start ) : $low;
         $limb |= psllq( $high, 64 - $start ) if $start < 64 && $start + $bits > 64;
         push @limbs, _low_bits( $limb, $bits );
     }
 
     my $rest  = 128 - $bits * @limbs;
-    my $above = $top ? exactly( sub { psllq( $top, $rest ) } ) : constant( pack 'Q<', 1 << $rest );
+    my $above = $top ? exactly { psllq( $top, $rest ) } : constant( pack 'Q<', 1 << $rest );
     return [ @limbs, psrlq( $high, 64 - $rest ) | $above ];
 }
 
@@ -71,20 +73,22 @@ sub to_columns ( $radix, $low, $high ) {
     return [ map { $_ % $step ? undef : $pieces->[ $_ / $step ] } 0 .. $radix->{count} - 1 ];
 }
 
-# Readies a number to multiply by: its upper limbs as they count once they wrap, and then all its limbs.
+# A number to multiply by: its upper limbs as they count once they wrap, and then all its limbs.
 sub to_factor ( $radix, $limbs ) {
-    my @upper = $limbs->@[ 1 .. $radix->{count} - 1 ];
-    return [ exactly( sub { map { _wrapped( $_, _bits_to_spare($radix) ) } @upper } ), $limbs->@* ];
+    my @upper   = $limbs->@[ 1 .. $radix->{count} - 1 ];
+    my @wrapped = exactly {
+        map { _wrapped( $_, _bits_to_spare($radix) ) } @upper
+    };
+    return [ @wrapped, $limbs->@* ];
 }
 
 sub add_limbs ( $one, $other ) {
-    return exactly(
-        sub {
-            [ map { paddq( $one->[$_], $other->[$_] ) } keys $one->@* ]
-        }
-    );
+    return exactly {
+        [ map { paddq( $one->[$_], $other->[$_] ) } keys $one->@* ]
+    };
 }
 
+# An upper part belongs to the next column.
 sub _join_parts ( $radix, @columns ) {
     my @limbs = map { $_->[0] } @columns;
     my $shift = $IFMA_BITS - $radix->{bits};
@@ -96,19 +100,27 @@ sub _join_parts ( $radix, @columns ) {
     return \@limbs;
 }
 
+# The columns are taken in the order in which they will carry.
+sub _add_products ( $radix, $columns, $factor, $limbs ) {
+    my @order = uniq( ( map { $_->@* } $radix->{carries}->@* ), keys $columns->@* );
+    for my $i ( keys $limbs->@* ) {
+        for my $column (@order) {
+            my @factors = ( $limbs->[$i], $factor->[ $limbs->$#* - $i + $column ] );
+            $columns->[$column] = [ $radix->{add_product}->( $columns->[$column], @factors ) ];
+        }
+    }
+    return;
+}
+
 # Adds to the columns of $start, which may be empty, and carries nothing. Each term is a factor and
 # a sub that makes limbs, when their turn comes.
 sub sum_of_products ( $radix, $start, @terms ) {
     my @columns = map { [ $start->[$_] ] } 0 .. $radix->{count} - 1;
-    my @order = uniq( ( map { $_->@* } $radix->{carries}->@* ), keys @columns );    # as they will carry
     for my $term (@terms) {
         my ( $factor, $limbs ) = ( $term->[0], $term->[1]->() );
-        for my $i ( keys @columns ) {
-            $columns[$_] = [ exactly( sub { $radix->{add_product}->( $columns[$_], $limbs->[$i], $factor->[ $#columns - $i + $_ ] ) } ) ]
-                for @order;
-        }
+        exactly { _add_products( $radix, \@columns, $factor, $limbs ) };
     }
-    return exactly( sub { _join_parts( $radix, @columns ) } );
+    return exactly { _join_parts( $radix, @columns ) };
 }
 
 sub _carry_at_once ( $radix, $limbs, @from ) {
@@ -126,7 +138,7 @@ sub _carry_at_once ( $radix, $limbs, @from ) {
 
 sub carried ( $radix, $columns ) {
     my @limbs = $columns->@*;
-    exactly( sub { _carry_at_once( $radix, \@limbs, $_->@* ) for $radix->{carries}->@* } );
+    exactly { _carry_at_once( $radix, \@limbs, $_->@* ) for $radix->{carries}->@* };
     return \@limbs;
 }
 
@@ -139,18 +151,16 @@ sub _across_lanes ($vector) {
 
 # As three scalar words. The columns need no carrying first.
 sub sum_of_lanes ( $radix, $columns ) {
-    my ( $first, @others ) = exactly(
-        sub {
-            map { _across_lanes($_) } $columns->@*;
-        }
-    );
+    my ( $first, @others ) = exactly {
+        map { _across_lanes($_) } $columns->@*
+    };
     my @words = ( $first, scalar_constant(0), scalar_constant(0) );
     for my $i ( keys @others ) {
         my $start = ( $i + 1 ) * $radix->{bits};
         my ( $word, $shift ) = ( $start >> 6, $start % 64 );
         my @pieces = ( $others[$i] << $shift, $others[$i] >> 64 - $shift, 0 );
         @words[ $word .. 2 ]
-            = exactly( sub { add_wide( [ @words[ $word .. 2 ] ], [ @pieces[ 0 .. 2 - $word ] ] ) } );
+            = exactly { add_wide( [ @words[ $word .. 2 ] ], [ @pieces[ 0 .. 2 - $word ] ] ) };
     }
     return @words;
 }

@@ -24,7 +24,7 @@ sub _sum_word ( $poly, $i ) {
 # r's two words, and what stands for the upper at 2^128: it is a multiple of 4, and 2^130 is 5.
 sub load_key ($poly) {
     my @r = map { scalar_constant( $CLAMP[$_] ) & _key_word( $poly, $_ ) } 0, 1;
-    return [ @r, exactly( sub { ( $r[1] >> 2 ) + $r[1] } ) ];
+    return [ @r, exactly { ( $r[1] >> 2 ) + $r[1] } ];
 }
 
 sub load_sum ($poly) {
@@ -38,30 +38,26 @@ sub store_sum ( $poly, @sum ) {
 
 # Folds what lies above 2^130, after adding any other number, which need not wait for that.
 sub reduced ( $sum, $addend = undef ) {
-    return exactly(
-        sub {
-            my $top   = $sum->[2];
-            my @words = ( $sum->@[ 0, 1 ], $top & 3 );
-            my $over = $top >> 2;
-            my $fold  = address_of( at( $over, 0, $over, 4 ) );
-            @words = add_wide( \@words, $addend ) if $addend;
-            return add_wide( \@words, [ $fold, 0, 0 ] );
-        }
-    );
+    return exactly {
+        my $top   = $sum->[2];
+        my @words = ( $sum->@[ 0, 1 ], $top & 3 );
+        my $over  = $top >> 2;
+        my $fold  = address_of( at( $over, 0, $over, 4 ) );
+        @words = add_wide( \@words, $addend ) if $addend;
+        return add_wide( \@words, [ $fold, 0, 0 ] );
+    };
 }
 
 sub times_key ( $key, $low, $high, $top ) {
     my ( $r0, $r1, $r1_wrapped ) = $key->@*;
-    return exactly(
-        sub {
-            my ( $low_times, $high_times ) = map { wide_multiplier($_) } $low, $high;
-            my @at_0  = $low_times->($r0);
-            my @at_64 = $low_times->($r1);
-            @at_0  = add_wide( \@at_0,  [ $high_times->($r1_wrapped) ] );
-            @at_64 = add_wide( \@at_64, [ $high_times->($r0) ] );
-            return $at_0[0], add_wide( \@at_64, [ $top * $r1_wrapped + $at_0[1], $top * $r0 ] );
-        }
-    );
+    return exactly {
+        my ( $low_times, $high_times ) = map { wide_multiplier($_) } $low, $high;
+        my @at_0  = $low_times->($r0);
+        my @at_64 = $low_times->($r1);
+        @at_0  = add_wide( \@at_0,  [ $high_times->($r1_wrapped) ] );
+        @at_64 = add_wide( \@at_64, [ $high_times->($r0) ] );
+        return $at_0[0], add_wide( \@at_64, [ $top * $r1_wrapped + $at_0[1], $top * $r0 ] );
+    };
 }
 
 sub with_block ( $key, $sum, $block, $top_bit = 1 ) {

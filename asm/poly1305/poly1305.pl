@@ -12,17 +12,31 @@ my %COMMON = (
     primitive     => 'poly1305_primitive',
     constant_time => 1,
     safe_because  => {
-        map { $_ => 'the caller makes the multiplier even first' } qw(pmuludq vpmadd52luq vpmadd52huq)
+        map { $_ => 'the caller sets MXCSR where that matters' }
+            qw(pmuludq vpmadd52luq vpmadd52huq)
     },
 );
-my %ON_MUL  = ( absorb => 'poly1305-x64',  finish => 'poly1305-x64' );
-my %ON_MULX = ( absorb => 'poly1305-avx2', finish => 'poly1305-avx2' );
+my %ON_MUL  = ( absorb   => 'poly1305-x64',  finish => 'poly1305-x64' );
+my %ON_MULX = ( absorb   => 'poly1305-avx2', finish => 'poly1305-avx2' );
 my %IFMA    = ( features => [qw(ifma bmi2)], radix => \%RADIX_44, shares => \%ON_MULX );
 
 my @TARGETS = (
     { name => 'poly1305-x64', features => [], width => 8, least_blocks => 'SIZE_MAX' },
-    { name => 'poly1305-avx', features => ['avx'], width => 16, least_blocks => 12, radix => \%RADIX_26, shares => \%ON_MUL },
-    { name => 'poly1305-avx2', features => [qw(avx2 bmi2)], width => 32, least_blocks => 8, radix => \%RADIX_26 },
+    {
+        name         => 'poly1305-avx',
+        features     => ['avx'],
+        width        => 16,
+        least_blocks => 12,
+        radix        => \%RADIX_26,
+        shares       => \%ON_MUL
+    },
+    {
+        name         => 'poly1305-avx2',
+        features     => [qw(avx2 bmi2)],
+        width        => 32,
+        least_blocks => 8,
+        radix        => \%RADIX_26
+    },
     { name => 'poly1305-ifma-avx512vl', %IFMA, width => 32, least_blocks => 8 },
     { name => 'poly1305-ifma-avx512',   %IFMA, width => 64, least_blocks => 12 },
 );
@@ -43,7 +57,8 @@ sub absorb ( $poly, $in, $blocks ) {
 
 sub finish ( $poly, $tag, $last, $top_bit ) {
     my @sum = load_sum($poly);
-    branch( $last != 0, [ \@sum ], sub { @sum = with_block( load_key($poly), \@sum, at($last), $top_bit & 1 ) } );
+    branch( $last != 0, [ \@sum ],
+        sub { @sum = with_block( load_key($poly), \@sum, at($last), $top_bit & 1 ) } );
     return write_tag( $poly, $tag, \@sum );
 }
 
@@ -55,6 +70,7 @@ for my $target (@TARGETS) {
     kernel_function( \%scalar, 'absorb', 3, \&absorb ) if !$target->{shares};
     kernel_function( \%scalar, 'finish', 4, \&finish ) if !$target->{shares};
     next if !$target->{radix};
-    kernel_function( \%kernel, 'absorb_in_lanes', 3, sub (@arguments) { absorb_in_lanes( $target->{radix}, @arguments ) } );
+    kernel_function( \%kernel, 'absorb_in_lanes', 3,
+        sub (@arguments) { absorb_in_lanes( $target->{radix}, @arguments ) } );
 }
 write_kernels();

@@ -16,7 +16,7 @@ my $ANYTHING    = ~0;
 my $MOST_PASSES = 16;
 
 # The instructions of $body must be shown not to overflow, nor to cut an operand short.
-sub exactly ($body) {
+sub exactly : prototype(&) ($body) {
     require Math::BigInt;
     current_function()->{has_exact} = 1;
     local current_function()->{is_exact} = 1;
@@ -29,7 +29,7 @@ sub _big ($number) { return Math::BigInt->new($number) }
 sub _within ( $bits, $number, $node, $what = 'result' ) {
     fail( "the $what of $node->{mnemonic} may exceed $bits bits", $node->{exact} )
         if _big($number) >= _big(1) << $bits;
-    return 0 + "$number";
+    return 0 + _big($number)->bstr;
 }
 
 sub _sum (@terms) {
@@ -57,25 +57,28 @@ my %KEEPS_BITS = (
         sub ( $, @most ) { max(@most) }
     ),
     _for_each( 'extracti128 extracti32x4 extracti64x4', sub ( $, $most, $ ) {$most} ),
-    _for_each( 'and pand pandd pandq',                  sub ( $, @most ) { min(@most) } ),
+    _for_each( 'and pand pandd pandq', sub ( $, @most ) { min(@most) } ),
     _for_each(
         'or por pord porq xor pxor pxord pxorq',
         sub ( $, @most ) { $ANYTHING >> 64 - length sprintf '%b', max( 0, @most ) }
     ),
     _for_each(
-        'shr psrlq', sub ( $node, $most, $count ) { ref $node->{operands}[1] ? $most : $most >> $count }
+        'shr psrlq',
+        sub ( $node, $most, $count ) { ref $node->{operands}[1] ? $most : $most >> $count }
     ),
 );
 
 # These apply only inside `exactly`, and give results of any size.
 my %ARITHMETIC = (
     _for_each( 'add adc lea paddq', sub ( $, @most ) { _sum(@most) } ),
-    _for_each( 'shl psllq',     sub ( $, $most, $count ) { _big($most) << min( $count, 64 ) } ),
-    _for_each( 'mul mulx',      sub ( $node, @most ) { _halves( 64, _product( 64, $node, @most ) ) } ),
-    imul      => sub ( $node, @most ) { _product( 64, $node, @most ) },
-    pmuludq   => sub ( $node, @most ) { _product( 32, $node, @most ) },
-    pmadd52luq => sub ( $node, $sum, @most ) { ( _halves( 52, _product( 52, $node, @most ) ) )[0] + $sum },
-    pmadd52huq => sub ( $node, $sum, @most ) { ( _halves( 52, _product( 52, $node, @most ) ) )[1] + $sum },
+    _for_each( 'shl psllq',         sub ( $, $most, $count ) { _big($most) << min( $count, 64 ) } ),
+    _for_each( 'mul mulx', sub ( $node, @most ) { _halves( 64, _product( 64, $node, @most ) ) } ),
+    imul       => sub ( $node, @most ) { _product( 64, $node, @most ) },
+    pmuludq    => sub ( $node, @most ) { _product( 32, $node, @most ) },
+    pmadd52luq =>
+        sub ( $node, $sum, @most ) { ( _halves( 52, _product( 52, $node, @most ) ) )[0] + $sum },
+    pmadd52huq =>
+        sub ( $node, $sum, @most ) { ( _halves( 52, _product( 52, $node, @most ) ) )[1] + $sum },
 );
 
 sub _bound_of ( $operand, $bounds ) {
@@ -124,7 +127,7 @@ sub _follow_instruction ( $node, $bounds, $carry, $may_carry ) {
 
 # Returns whether any variable's bound rose.
 sub _raise ( $bounds, $variables, $sources ) {
-    my @most = map { $bounds->[$_] // $ANYTHING } $sources->@*;
+    my @most  = map  { $bounds->[$_] // $ANYTHING } $sources->@*;
     my @risen = grep { $most[$_] > ( $bounds->[ $variables->[$_] ] // -1 ) } keys @most;
     $bounds->[ $variables->[$_] ] = $most[$_] for @risen;
     return scalar @risen;

@@ -84,7 +84,7 @@ sub _count ( $self, $live ) {
 sub _instruction ( $self, $node, $live, $count ) {
     my $result = $node->{result};
     $node->{result_next} = $result && delete $live->{ $result->{id} };
-    $node->{high_next} = delete $live->{ $node->{high}{id} } if $node->{high};
+    $node->{high_next}   = delete $live->{ $node->{high}{id} } if $node->{high};
 
     my $wanted = grep {defined} $node->{result_next}, $node->{high_next} // ();
     $node->{dead} = !$wanted && !$node->{effect};

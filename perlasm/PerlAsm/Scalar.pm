@@ -190,13 +190,14 @@ sub add_wide ( $one, $other ) {
 sub wide_multiplier ($common) {
     my ( $rax, $rdx ) = map { register_set($_) } qw(rax rdx);
     my $implied = has('bmi2') ? $rdx : $rax;
-    my %fixed   = has('bmi2') ? () : ( result_limit => $rax, high_limit => $rdx );
+    my %fixed   = has('bmi2') ? ()   : ( result_limit => $rax, high_limit => $rdx );
     my $copy;
 
     current_function()->{contested} = $implied | $rdx;
     return sub ($factor) {
         my %node = ( %fixed, high => new_value( 'scalar', 8 ), fold => 1, limits => [$implied] );
-        $copy = _scalar_from( 'mov', 8, [$common], fold => 0, result_limit => $implied ) if !$copy || %fixed;
+        $copy = _scalar_from( 'mov', 8, [$common], fold => 0, result_limit => $implied )
+            if !$copy || %fixed;
         return _scalar_from( %fixed ? 'mul' : 'mulx', 8, [ $copy, $factor ], %node ), $node{high};
     };
 }

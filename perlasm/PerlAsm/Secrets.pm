@@ -72,7 +72,7 @@ sub _check_block ( $nodes, $secret ) {
     my $flags_are_secret;
     for my $node ( $nodes->@* ) {
         if ( $node->{kind} ) { $CHECK{ $node->{kind} }->( $node, $secret ) }
-        else                 { $flags_are_secret = _check_instruction( $node, $secret, $flags_are_secret ) }
+        else { $flags_are_secret = _check_instruction( $node, $secret, $flags_are_secret ) }
     }
     return;
 }

@@ -15,10 +15,15 @@ our @EXPORT_OK = qw(
     test_input can_run test_kernel run_generated assembles assembly_of refusal error_of
 );
 
-my $HERE    = dirname(__FILE__);
-my $EMULATE = "$HERE/../../test/emulator/emulate";
-my %CPU_FLAG
-    = ( avx512 => 'avx512bw', vbmi => 'avx512_vbmi2', ifma => 'avx512ifma', aesni => 'aes', pclmul => 'pclmulqdq' );
+my $HERE     = dirname(__FILE__);
+my $EMULATE  = "$HERE/../../test/emulator/emulate";
+my %CPU_FLAG = (
+    avx512 => 'avx512bw',
+    vbmi   => 'avx512_vbmi2',
+    ifma   => 'avx512ifma',
+    aesni  => 'aes',
+    pclmul => 'pclmulqdq'
+);
 
 # What driver.c passes as `in`.
 sub test_input () {

@@ -31,7 +31,9 @@ my %LEAKS = (
     ],
     'the high half of a product' => [
         'address',
-        sub ( $out, $in ) { use_as_index( $out, ( wide_multiplier($out)->( secret_from($in) ) )[1] ) }
+        sub ( $out, $in ) {
+            use_as_index( $out, ( wide_multiplier($out)->( secret_from($in) ) )[1] );
+        }
     ],
     'a carry through public words' => [
         'address',
@@ -114,12 +116,12 @@ for my $name ( sort keys %LEAKS ) {
 }
 
 my %MULTIPLIERS = (
-    pmullw    => \&pmullw,
-    pmulhuw   => \&pmulhuw,
-    pmulld    => \&pmulld,
-    pmuludq   => \&pmuludq,
-    pmaddwd   => \&pmaddwd,
-    pmaddubsw => \&pmaddubsw,
+    pmullw      => \&pmullw,
+    pmulhuw     => \&pmulhuw,
+    pmulld      => \&pmulld,
+    pmuludq     => \&pmuludq,
+    pmaddwd     => \&pmaddwd,
+    pmaddubsw   => \&pmaddubsw,
     vpmadd52luq => sub (@factors) { vpmadd52luq( zero(), @factors ) },
     vpmadd52huq => sub (@factors) { vpmadd52huq( zero(), @factors ) },
 );

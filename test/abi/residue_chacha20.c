@@ -29,10 +29,13 @@ static void cipher_script(size_t set)
 
     secrets = sets[set];
 
-    bool ok = (int)WATCH(direct.init[ENCRYPT], cipher, secrets.key, sizeof secrets.key, iv, sizeof iv, NULL) == 1;
+    bool ok = (int)WATCH(direct.init[ENCRYPT], cipher, secrets.key, sizeof secrets.key, iv,
+                         sizeof iv, NULL) == 1;
     for (size_t i = 0; ok && i < COUNT_OF(sizes); i++)
-        ok = (int)WATCH(direct.update, cipher, secrets.text, &written, sizes[i], secrets.text, sizes[i]) == 1;
-    REQUIRE(ok && (int)WATCH(direct.update, cipher, secrets.text + 1, &written, 99, secrets.text, 99) == 1,
+        ok = (int)WATCH(direct.update, cipher, secrets.text, &written, sizes[i], secrets.text,
+                        sizes[i]) == 1;
+    REQUIRE(ok && (int)WATCH(direct.update, cipher, secrets.text + 1, &written, 99, secrets.text,
+                             99) == 1,
             "ChaCha20 refuses a message");
     (void)WATCH(direct.free_context, WATCH(direct.copy_context, cipher));
 }

@@ -38,7 +38,8 @@ static void call_absorb(const struct entry_point *entry, void *data, size_t unit
                                                                                units);
 }
 
-static bool visit_chacha20(const struct sheet_visitor *visitor, const struct chacha20_kernel *kernel)
+static bool visit_chacha20(const struct sheet_visitor *visitor,
+                           const struct chacha20_kernel *kernel)
 {
     struct stream_call call = {.cipher = kernel};
     struct kernel_sheet sheet = {&kernel->traits, "ChaCha20",
@@ -52,14 +53,15 @@ static bool visit_chacha20(const struct sheet_visitor *visitor, const struct cha
     return visitor->visit(visitor->context, &sheet);
 }
 
-static bool visit_poly1305(const struct sheet_visitor *visitor, const struct poly1305_kernel *kernel)
+static bool visit_poly1305(const struct sheet_visitor *visitor,
+                           const struct poly1305_kernel *kernel)
 {
     struct stream_call call = {.hash = kernel};
     /* Long enough for the lanes to take their groups in pairs. */
     struct kernel_sheet sheet = {&kernel->traits, "Poly1305", .batch = 16 * kernel->lanes};
 
-    sheet_add(&sheet, (struct entry_point){"absorb", "", call_absorb, &call, 0, POLY1305_BLOCK_BYTES,
-                                           sheet.traits, WORK_PARALLEL});
+    sheet_add(&sheet, (struct entry_point){"absorb", "", call_absorb, &call, 0,
+                                           POLY1305_BLOCK_BYTES, sheet.traits, WORK_PARALLEL});
     return visitor->visit(visitor->context, &sheet);
 }
 

@@ -68,9 +68,12 @@ static void check_cipher_refusals(const struct offer *offer)
               fails_for(init(context, key, sizeof key, iv, 12, NULL), PROV_R_INVALID_IV_LENGTH) &&
               fails_for(direct.update(context, text, &written, 4, text, 4), PROV_R_NO_KEY_SET) &&
               init(context, key, sizeof key, iv, sizeof iv, NULL) == 1 &&
-              fails_for(direct.update(context, text, &written, 3, text, 4), PROV_R_OUTPUT_BUFFER_TOO_SMALL) &&
-              fails_for(direct.update(context, NULL, &written, 4, text, 4), PROV_R_CIPHER_OPERATION_FAILED) &&
-              fails_for(direct.update(context, text, &written, 4, NULL, 4), PROV_R_CIPHER_OPERATION_FAILED) &&
+              fails_for(direct.update(context, text, &written, 3, text, 4),
+                        PROV_R_OUTPUT_BUFFER_TOO_SMALL) &&
+              fails_for(direct.update(context, NULL, &written, 4, text, 4),
+                        PROV_R_CIPHER_OPERATION_FAILED) &&
+              fails_for(direct.update(context, text, &written, 4, NULL, 4),
+                        PROV_R_CIPHER_OPERATION_FAILED) &&
               load_le32(text) == 0,
           "%s takes a bad call", offer->label);
     direct.free_context(context);
@@ -112,8 +115,8 @@ static void check_as_signature(const struct setup *setup)
 {
     uint8_t tags[2][POLY1305_TAG_BYTES];
 
-    CHECK(sign(setup->library, "?provider=sliced", tags[0]) && sign(stock_library(), NULL, tags[1]) &&
-              memcmp(tags[0], tags[1], sizeof *tags) == 0,
+    CHECK(sign(setup->library, "?provider=sliced", tags[0]) &&
+              sign(stock_library(), NULL, tags[1]) && memcmp(tags[0], tags[1], sizeof *tags) == 0,
           "Poly1305 [%s] signs wrongly", setup->label);
 }
 
@@ -148,7 +151,8 @@ static void check_declining(void)
     struct kernel_report report;
     struct offer offer;
 
-    CHECK(!offer_open(&offer, &setup, "ChaCha20") && !offer_open(&offer, &setup, "ChaCha20-Poly1305") &&
+    CHECK(!offer_open(&offer, &setup, "ChaCha20") &&
+              !offer_open(&offer, &setup, "ChaCha20-Poly1305") &&
               poly1305_open(&setup, &report) == NULL,
           "`decline = chacha20` leaves a name");
     setup_close(&setup);

@@ -1,4 +1,5 @@
-/* Poly1305 as its definition has it: whole numbers modulo 2^130 - 5, with no limbs and no folding. */
+/* Poly1305 as its definition has it: whole numbers modulo 2^130 - 5, with no limbs and no folding.
+ */
 #ifndef SLICED_TEST_BIG_NUMBERS_H
 #define SLICED_TEST_BIG_NUMBERS_H
 

@@ -26,20 +26,28 @@ for my $each ( [ avx2 => \%RADIX_26 ], [ ifma => \%RADIX_44 ] ) {
     my ( $feature, $radix ) = $each->@*;
     is( lanes_verdict( $feature, $radix->%* ), 'accepted', "$radix->{bits} bits, as shipped" );
     for my $limb ( 0 .. $radix->{count} - 1 ) {
-        my @carries = map { [ grep { $_ != $limb } $_->@* ] } $radix->{carries}->@*;
-        like( lanes_verdict( $feature, $radix->%*, carries => \@carries ), $REFUSAL, "without limb ${limb}'s carry" );
+        my @carries = map {
+            [ grep { $_ != $limb } $_->@* ]
+        } $radix->{carries}->@*;
+        like( lanes_verdict( $feature, $radix->%*, carries => \@carries ),
+            $REFUSAL, "without limb ${limb}'s carry" );
     }
 }
-like( lanes_verdict( avx2 => %RADIX_26, carries => [ $RADIX_26{carries}->@[ 0 .. 2 ] ] ), $REFUSAL, 'without the last step' );
+like( lanes_verdict( avx2 => %RADIX_26, carries => [ $RADIX_26{carries}->@[ 0 .. 2 ] ] ),
+    $REFUSAL, 'without the last step' );
 
 # $key_of makes the key, and $prepare what is multiplied by it.
 sub words_verdict ( $key_of, $prepare ) {
-    return verdict( bmi2 => sub ( $poly, @ ) { store_sum( $poly, times_key( $key_of->($poly), $prepare->( [ load_sum($poly) ] ) ) ) } );
+    return verdict(
+        bmi2 => sub ( $poly, @ ) {
+            store_sum( $poly, times_key( $key_of->($poly), $prepare->( [ load_sum($poly) ] ) ) );
+        }
+    );
 }
 
 sub unclamped_key ($poly) { return [ load_scalar( at($poly) ), load_key($poly)->@[ 1, 2 ] ] }
 
 is( words_verdict( \&load_key, \&reduced ), 'accepted', '64 bits, as shipped' );
-like( words_verdict( \&unclamped_key, \&reduced ), $REFUSAL, 'without the clamp' );
+like( words_verdict( \&unclamped_key, \&reduced ),          $REFUSAL, 'without the clamp' );
 like( words_verdict( \&load_key, sub ($sum) { $sum->@* } ), $REFUSAL, 'without the reduction' );
 done_testing();

@@ -75,7 +75,8 @@ static const char *call_hashing(const struct chacha20_kernel *kernel, struct sta
     poly1305_reference.finish(&expected->poly, tags[0], NULL, 0);
     big_tag(tags[1], big_residue((struct big){{sum[0], sum[1], sum[2]}}), state->poly.key);
     memcpy(expected->poly.sum, state->poly.sum, sizeof state->poly.sum);
-    return complaint == NULL && memcmp(tags[0], tags[1], sizeof *tags) != 0 ? "wrong hash" : complaint;
+    return complaint == NULL && memcmp(tags[0], tags[1], sizeof *tags) != 0 ? "wrong hash"
+                                                                            : complaint;
 }
 
 static bool check_call(const struct chacha20_kernel *kernel, enum way way, size_t size,
@@ -98,15 +99,16 @@ static bool check_call(const struct chacha20_kernel *kernel, enum way way, size_
     const struct exchange exchange = {plain, cipher, whole, BLOCK, "", "", 0};
     const struct buffers buffers = place_buffers(placement, &exchange);
     uint8_t *poly_key = way == WITH_POLY_KEY ? state->poly.key : NULL;
-    chacha20_fn *crypt = one_in(4) ? kernel->crypt : chacha20_function_for(kernel, size, poly_key != NULL);
-    const char *complaint =
-        way == HASHING
-            ? call_hashing(kernel, state, buffers, size, &expected)
-            : CALL_KERNEL(crypt, &state->stream, buffers.out, buffers.in, size, poly_key);
+    chacha20_fn *crypt =
+        one_in(4) ? kernel->crypt : chacha20_function_for(kernel, size, poly_key != NULL);
+    const char *complaint = way == HASHING ? call_hashing(kernel, state, buffers, size, &expected)
+                                           : CALL_KERNEL(crypt, &state->stream, buffers.out,
+                                                         buffers.in, size, poly_key);
 
     if (complaint == NULL)
         complaint = inspect_buffers();
-    if (complaint == NULL && memcmp((const void *)state, (const void *)&expected, sizeof expected) != 0)
+    if (complaint == NULL &&
+        memcmp((const void *)state, (const void *)&expected, sizeof expected) != 0)
         complaint = "wrong state";
     return CHECK(complaint == NULL, "%s, way %d, %zu bytes from block %u, %s: %s",
                  kernel->traits.name, way, size, load_le32(first.stream.counter),

@@ -72,8 +72,13 @@ static size_t next_piece(size_t left, bool is_split)
 
 static const char *run_message(enum direction direction, enum placement placement, bool is_split)
 {
-    const struct exchange exchange = {example.texts[direction], example.texts[!direction],
-                                      example.text_bytes, CHACHA20_BLOCK_BYTES, "", "", 0};
+    const struct exchange exchange = {example.texts[direction],
+                                      example.texts[!direction],
+                                      example.text_bytes,
+                                      CHACHA20_BLOCK_BYTES,
+                                      "",
+                                      "",
+                                      0};
     const struct buffers buffers = place_buffers(placement, &exchange);
     const struct aead_terms terms = {example.nonce, sizeof example.nonce,
                                      .text_bytes = AEAD_SIZE_UNKNOWN};
@@ -125,7 +130,8 @@ bool check_messages(const struct chacha20_kernel *kernel)
         const struct kernel_traits *hash = next_hash();
         const bool stitches =
             kernel->crypt_hashing != NULL && hash != &poly1305_reference.traits && !one_in(4);
-        const struct aead_plan plan = {.kernel = stitches ? kernel : NULL, .bulk = &kernel->traits, .hash = hash};
+        const struct aead_plan plan = {
+            .kernel = stitches ? kernel : NULL, .bulk = &kernel->traits, .hash = hash};
         const size_t most = 3 * larger(kernel->pass_bytes, 256);
         const enum placement placement = (enum placement)random_below(PLACEMENT_COUNT);
 
@@ -135,7 +141,8 @@ bool check_messages(const struct chacha20_kernel *kernel)
                  one_in(2) ? random_size(most) : random_below(most));
         aead->init_key(key, &plan);
         aead->set_key(key, example.key, sizeof example.key);
-        for (enum direction direction = 0; complaint == NULL && direction < DIRECTION_COUNT; direction++)
+        for (enum direction direction = 0; complaint == NULL && direction < DIRECTION_COUNT;
+             direction++)
             complaint = run_message(direction, placement, one_in(2));
         CHECK(complaint == NULL, "%s%s with %s, %zu and %zu bytes, %s: %s", kernel->traits.name,
               stitches ? ", stitched," : "", hash->name, example.aad_bytes, example.text_bytes,

@@ -1,6 +1,6 @@
 /*
- * Every Poly1305 kernel against arithmetic on whole numbers, on keys, texts and sums that lie at the
- * edges of every size of limb and of the final reduction.
+ * Every Poly1305 kernel against arithmetic on whole numbers, on keys, texts and sums that lie at
+ * the edges of every size of limb and of the final reduction.
  *
  *     poly1305 [PATTERN...]
  */
@@ -116,7 +116,8 @@ static void check_run(const struct poly1305_kernel *kernel, size_t blocks, size_
     const char *complaint = absorb_piece(kernel, poly, text, first, in_lanes);
 
     if (complaint == NULL)
-        complaint = absorb_piece(kernel, poly, text + first * BLOCK, blocks - first - (last != NULL), in_lanes);
+        complaint = absorb_piece(kernel, poly, text + first * BLOCK,
+                                 blocks - first - (last != NULL), in_lanes);
     if (complaint == NULL)
         complaint = CALL_KERNEL(kernel->finish, poly, tag, last, 1);
     if (complaint == NULL && memcmp(tag, expected, sizeof expected) != 0)
@@ -162,7 +163,8 @@ static void steer_to(struct big wanted, size_t blocks)
     while (last.words[2] != 1) {
         random_fill(example.text[from], (blocks - 1 - from) * BLOCK);
         work_out(from, blocks - 1);
-        last = big_residue(big_subtract(big_add(before_product, big_prime), example.sums[blocks - 1]));
+        last =
+            big_residue(big_subtract(big_add(before_product, big_prime), example.sums[blocks - 1]));
     }
     store_le64(example.text[blocks - 1], last.words[0]);
     store_le64(example.text[blocks - 1] + 8, last.words[1]);

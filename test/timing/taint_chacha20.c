@@ -37,7 +37,8 @@ static bool run_mac(EVP_MAC_CTX *context)
 
     for (size_t i = 0; ok && i < COUNT_OF(sizes); i++)
         ok = EVP_MAC_update(context, text, sizes[i]) == 1;
-    return ok && EVP_MAC_final(context, tag, &written, sizeof tag) == 1 && is_secret(tag, sizeof tag);
+    return ok && EVP_MAC_final(context, tag, &written, sizeof tag) == 1 &&
+           is_secret(tag, sizeof tag);
 }
 
 void taint_chacha20(const struct setup *setup)
@@ -54,6 +55,7 @@ void taint_chacha20(const struct setup *setup)
     if (!chacha20_open(&offer, setup, &report))
         return;
     if (is_first_sight(fingerprint_text(0, report.name)))
-        CHECK(run_cipher(&offer) && take_leaks() == 0, "%s leaks, or Valgrind lost track", report.name);
+        CHECK(run_cipher(&offer) && take_leaks() == 0, "%s leaks, or Valgrind lost track",
+              report.name);
     offer_close(&offer);
 }

@@ -113,7 +113,8 @@ static inline void run_cipher(const struct key *key, struct message *message, ui
 {
     const bool makes_key = !message->has_poly_key;
 
-    chacha20_function_for(key->cipher, size, makes_key)(&message->stream, out, in, size, makes_key ? message->poly.key : NULL);
+    chacha20_function_for(key->cipher, size, makes_key)(&message->stream, out, in, size,
+                                                        makes_key ? message->poly.key : NULL);
     chacha20_count(&message->stream, makes_key);
     chacha20_complete(&message->stream, out, in, size);
 }
@@ -158,7 +159,8 @@ static bool add_aad(void *key_memory, void *memory, const uint8_t *aad, size_t s
 static inline void encrypt_from_boundary(const struct key *key, struct message *message,
                                          uint8_t *out, const uint8_t *in, size_t size)
 {
-    const size_t pass = key->cipher->hashing_pass_bytes - (message->has_poly_key ? 0 : CHACHA20_BLOCK_BYTES);
+    const size_t pass =
+        key->cipher->hashing_pass_bytes - (message->has_poly_key ? 0 : CHACHA20_BLOCK_BYTES);
     const size_t head = key->is_stitched && size > key->cipher->unstitched_bytes ? pass : size;
     struct text_to_hash text = {out, size / POLY1305_BLOCK_BYTES, head / POLY1305_BLOCK_BYTES};
 
@@ -174,14 +176,16 @@ static inline void encrypt_from_boundary(const struct key *key, struct message *
 }
 
 /*
- * Takes all of a short text, and otherwise the block that comes free with the key; returns how much.
- * The output may replace the input before there is a key to hash with.
+ * Takes all of a short text, and otherwise the block that comes free with the key; returns how
+ * much. The output may replace the input before there is a key to hash with.
  */
 __attribute__((noinline)) static size_t decrypt_first_text(const struct key *key,
                                                            struct message *message, uint8_t *out,
                                                            const uint8_t *in, size_t size)
 {
-    const size_t most = key->is_stitched ? key->cipher->hashing_pass_bytes / 2 + CHACHA20_BLOCK_BYTES : FIRST_TEXT_ROOM;
+    const size_t most = key->is_stitched
+                            ? key->cipher->hashing_pass_bytes / 2 + CHACHA20_BLOCK_BYTES
+                            : FIRST_TEXT_ROOM;
     const size_t head = size <= most ? size : CHACHA20_BLOCK_BYTES;
     uint8_t ciphertext[FIRST_TEXT_ROOM];
 

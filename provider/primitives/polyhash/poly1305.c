@@ -35,7 +35,8 @@ __attribute__((always_inline)) static inline uint64_t first_word(const uint8_t *
     const struct short_bytes pieces = load_short(in, size);
     const size_t piece_bytes = size >= 4 ? 4 : 2;
 
-    return size >= 8 || size == 1 ? pieces.first : pieces.first | pieces.last << 8 * (size - piece_bytes);
+    return size >= 8 || size < 2 ? pieces.first
+                                 : pieces.first | pieces.last << 8 * (size - piece_bytes);
 }
 
 static inline uint64_t second_word(const uint8_t *in, size_t size)
@@ -44,7 +45,8 @@ static inline uint64_t second_word(const uint8_t *in, size_t size)
 }
 
 /* The waiting block is written in whole words, since a kernel would stall on reading any others. */
-__attribute__((always_inline)) static inline void add_to_block(struct poly1305 *poly, const uint8_t *in, size_t size)
+__attribute__((always_inline)) static inline void add_to_block(struct poly1305 *poly,
+                                                               const uint8_t *in, size_t size)
 {
     const size_t before = poly->waiting_bytes;
     const unsigned shift = before % 8 * 8;

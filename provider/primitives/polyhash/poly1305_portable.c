@@ -76,7 +76,8 @@ __attribute__((noinline)) static void absorb_blocks(struct poly1305 *poly, const
 }
 
 /* The sum is below twice the prime, and at least the prime if 5 more would reach 2^130. */
-__attribute__((noinline)) static void write_tag(const struct poly1305 *poly, uint8_t *tag, const uint8_t *last, uint64_t top_bit)
+__attribute__((noinline)) static void write_tag(const struct poly1305 *poly, uint8_t *tag,
+                                                const uint8_t *last, uint64_t top_bit)
 {
     uint32_t r[TOP];
     uint32_t sum[LIMBS];

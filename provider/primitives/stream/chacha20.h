@@ -34,8 +34,9 @@ struct text_to_hash {
 };
 
 /*
- * The same, while it hashes. Before its first pass writes, it takes `first_pass_blocks` of the text;
- * before each other, as many as a pass has; but no more than `blocks` in all. It moves `next` on.
+ * The same, while it hashes. Before its first pass writes, it takes `first_pass_blocks` of the
+ * text; before each other, as many as a pass has; but no more than `blocks` in all. It moves `next`
+ * on.
  */
 typedef void chacha20_hashing_fn(struct chacha20 *stream, uint8_t *out, const uint8_t *in,
                                  size_t size, struct poly1305 *poly, struct text_to_hash *text);
@@ -51,13 +52,16 @@ struct chacha20_kernel {
     /* Optional. Only a generated kernel of Poly1305's can go on from the sum that it leaves. */
     chacha20_hashing_fn *crypt_hashing;
     size_t hashing_pass_bytes;
-    size_t unstitched_bytes; /* an encryption up to this is best hashed afterwards; at least a pass */
+    size_t
+        unstitched_bytes; /* an encryption up to this is best hashed afterwards; at least a pass */
 };
 
 static inline chacha20_fn *chacha20_function_for(const struct chacha20_kernel *kernel, size_t size,
                                                  bool makes_poly_key)
 {
-    return size + (makes_poly_key ? CHACHA20_BLOCK_BYTES : 0) <= kernel->short_bytes ? kernel->crypt_short : kernel->crypt;
+    return size + (makes_poly_key ? CHACHA20_BLOCK_BYTES : 0) <= kernel->short_bytes
+               ? kernel->crypt_short
+               : kernel->crypt;
 }
 
 extern const struct primitive chacha20_primitive;

@@ -54,7 +54,8 @@ EVP_MAC_CTX *poly1305_open(const struct setup *setup, struct kernel_report *repo
 static void visit_each(struct kernel_walk walk, setup_fn *visit)
 {
     while (kernel_next(&walk)) {
-        struct setup setup = setup_open((struct setup_settings){.kernels = walk.traits->name, .constant_time = "required"});
+        struct setup setup = setup_open(
+            (struct setup_settings){.kernels = walk.traits->name, .constant_time = "required"});
 
         if ((walk.traits->needs & ~setup.features) != 0)
             skip("%s through EVP: this CPU cannot run it", walk.traits->name);

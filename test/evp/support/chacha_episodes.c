@@ -129,7 +129,8 @@ static size_t call_mac(EVP_MAC_CTX **context, struct mac_call call, struct mac_o
         return (size_t)EVP_MAC_init(original, key, call.size, NULL);
     case MAC_INIT_WITHOUT_KEY:
     case MAC_INIT_BY_PARAM:
-        return (size_t)EVP_MAC_init(original, NULL, 0, call.kind == MAC_INIT_BY_PARAM ? params : NULL);
+        return (size_t)EVP_MAC_init(original, NULL, 0,
+                                    call.kind == MAC_INIT_BY_PARAM ? params : NULL);
     case MAC_SET_KEY:
         return (size_t)EVP_MAC_CTX_set_params(original, params);
     case MAC_COPY:
@@ -176,10 +177,11 @@ void poly1305_episode(const struct setup *setup, size_t calls)
             outcomes[side].error = ERR_peek_error();
             ERR_clear_error();
         }
-        agree = CHECK(memcmp(&outcomes[0], &outcomes[1], sizeof *outcomes) == 0,
-                      "%s differs from OpenSSL in call %d of %zu bytes: status %zu/%zu, error %lx/%lx",
-                      report.name, call.kind, call.size, outcomes[0].status, outcomes[1].status,
-                      outcomes[0].error, outcomes[1].error);
+        agree =
+            CHECK(memcmp(&outcomes[0], &outcomes[1], sizeof *outcomes) == 0,
+                  "%s differs from OpenSSL in call %d of %zu bytes: status %zu/%zu, error %lx/%lx",
+                  report.name, call.kind, call.size, outcomes[0].status, outcomes[1].status,
+                  outcomes[0].error, outcomes[1].error);
         if (outcomes[1].status == 1 && call.kind != MAC_INIT_WITHOUT_KEY && call.kind < MAC_COPY)
             has_key = call.kind != MAC_FINAL;
     }
