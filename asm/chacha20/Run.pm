@@ -1,5 +1,6 @@
-# chacha20_fn and chacha20_hashing_fn: passes of the largest shape, and then one of the smallest
-# that holds the rest. A shape is what chacha20::Blocks takes, and whether it has a `head_start`.
+# chacha20_fn and chacha20_hashing_fn. Of a list of shapes, the last is repeated until one of the
+# others, which grow, can hold the rest. A shape is what chacha20::Blocks takes, and whether it has a
+# `head_start`.
 package chacha20::Run;
 use v5.36;
 
@@ -77,7 +78,7 @@ sub _last_pass ( $run, $least, $shape, @larger ) {
     );
 }
 
-sub _largest_passes ( $run, $shape, $least, $carried ) {
+sub _repeated_passes ( $run, $shape, $least, $carried ) {
     my $bytes = shape_bytes($shape);
     my %start = $shape->{head_start} ? ( head_start => head_start( $run->{stream} ) ) : ();
     return do_while(
@@ -95,14 +96,14 @@ sub _largest_passes ( $run, $shape, $least, $carried ) {
 }
 
 sub _run ( $run, @shapes ) {
-    my $largest = pop @shapes;
-    my $least   = shape_bytes( $shapes[-1] );
-    my @hashing = $run->{stitch} ? $run->{stitch}->carried : ();
-    my @carried = ( ( map { \$run->{$_} } grep { $run->{$_} } qw(out in size counter poly_key) ),
+    my $repeated = pop @shapes;
+    my $least    = shape_bytes( $shapes[-1] );
+    my @hashing  = $run->{stitch} ? $run->{stitch}->carried : ();
+    my @carried  = ( ( map { \$run->{$_} } grep { $run->{$_} } qw(out in size counter poly_key) ),
         @hashing );
 
     branch( $run->{size} > $least,
-        \@carried, sub { _largest_passes( $run, $largest, $least, \@carried ) } );
+        \@carried, sub { _repeated_passes( $run, $repeated, $least, \@carried ) } );
     return branch( $run->{size} != 0, \@hashing, sub { _last_pass( $run, 0, @shapes ) } );
 }
 

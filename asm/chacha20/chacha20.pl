@@ -12,28 +12,33 @@ sub shape ( $batches, $sets, %more ) {
 
 my @SETS      = map { shape( 0, $_ ) } 1 .. 3;
 my @ONE_BATCH = ( @SETS, shape( 1, 0, lag => 2.25 ) );
+my @ONE_PASS  = ( @ONE_BATCH, shape( 1, 1 ), shape( 1, 2 ) );
 
-# Four quarter rounds at a time keep no Zen busy. A second batch pays even where it must be spilled,
-# but not beside Poly1305, which leaves no time to issue the spills.
-my @TWO_BATCHES
-    = ( @ONE_BATCH, shape( 1, 1 ), shape( 1, 2 ), shape( 2, 0, lag => 3.5, head_start => 1 ) );
+# A second batch keeps more of the vector pipes busy. With 16 registers it must be spilled, which on
+# Zen 3 gains 7% while the core's other thread is idle, and loses 22% while that is busy.
+my @IN_16_REGISTERS = ( @ONE_PASS, shape( 1, 0, lag => 2.25, head_start => 1 ) );
+my @IN_32_REGISTERS = ( @ONE_PASS, shape( 2, 0, lag => 3.5,  head_start => 1 ) );
 
 # A short call has a function of its own, which has no spills to wipe and no 512-bit code.
 my $SHORT_BYTES = shape_bytes( $SETS[-1], 32 );
 
-# Only a kernel with `unstitched_bytes` can hash.
-my %SSE = ( width => 16, shapes => \@ONE_BATCH );
-my %YMM = ( width => 32, shapes => \@TWO_BATCHES, unstitched_bytes => 704 );
-my %ZMM
-    = ( width => 64, shapes => \@TWO_BATCHES, shares => { crypt_short => 'chacha20-avx512vl' } );
+# Only a kernel with `unstitched_bytes` can hash. Asking for IFMA keeps 512 bits off Skylake-SP, whose
+# clock they would lower.
+my %SSE    = ( width => 16, shapes => \@IN_16_REGISTERS );
+my %AVX2   = ( width => 32, shapes => \@IN_16_REGISTERS, unstitched_bytes => 704 );
+my %VL     = ( %AVX2, shapes => \@IN_32_REGISTERS );
+my %AVX512 = (
+    width  => 64,
+    shapes => \@IN_32_REGISTERS,
+    shares => { crypt_short => 'chacha20-avx512vl' }
+);
 
-# Asking for IFMA keeps 512 bits off Skylake-SP, whose clock they would lower.
 my @TARGETS = (
     { name => 'chacha20-sse2',     features => [],                %SSE },
-    { name => 'chacha20-ssse3',    features => ['ssse3'],         %SSE, unstitched_bytes => 256 },
-    { name => 'chacha20-avx2',     features => [qw(avx2 bmi2)],   %YMM },
-    { name => 'chacha20-avx512vl', features => [qw(avx512 bmi2)], %YMM },
-    { name => 'chacha20-avx512',   features => [qw(ifma bmi2)],   %ZMM },
+    { name => 'chacha20-ssse3',    features => ['ssse3'],         %SSE, unstitched_bytes => 320 },
+    { name => 'chacha20-avx2',     features => [qw(avx2 bmi2)],   %AVX2 },
+    { name => 'chacha20-avx512vl', features => [qw(avx512 bmi2)], %VL },
+    { name => 'chacha20-avx512',   features => [qw(ifma bmi2)],   %AVX512 },
 );
 
 for my $target (@TARGETS) {

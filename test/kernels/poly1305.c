@@ -157,7 +157,8 @@ static void check_every_count(void)
 static void steer_to(struct big wanted, size_t blocks)
 {
     const struct big before_product = big_multiply(wanted, inverse_of_r);
-    const size_t from = blocks - smaller(blocks, 8); /* if r is 1, fewer cannot reach every sum */
+    /* If r is 1, two blocks cannot reach every sum. */
+    const size_t from = blocks - (big_r_of(example.key).words[0] == 1 ? 8 : 2);
     struct big last = {{0}};
 
     while (last.words[2] != 1) {

@@ -23,10 +23,10 @@ static uint64_t bytes_before_carry(const struct chacha20 *stream)
     return ((UINT64_C(1) << 32) - load_le32(stream->counter)) * CHACHA20_BLOCK_BYTES;
 }
 
-void chacha20_crypt(const struct chacha20_kernel *kernel, struct chacha20 *stream, uint8_t *out,
-                    const uint8_t *in, size_t size)
+void chacha20_crypt_past_block(const struct chacha20_kernel *kernel, struct chacha20 *stream,
+                               uint8_t *out, const uint8_t *in, size_t size)
 {
-    size_t done = smaller(size, chacha20_keystream_left(stream));
+    size_t done = chacha20_keystream_left(stream);
 
     if (done > 0)
         chacha20_use_keystream(stream, out, in, done);

@@ -95,7 +95,7 @@ static inline size_t chacha20_keystream_left(const struct chacha20 *stream)
     return -stream->used % CHACHA20_BLOCK_BYTES;
 }
 
-/* Takes no more than is left. */
+/* Takes at least one byte, and no more than is left. */
 void chacha20_use_keystream(struct chacha20 *stream, uint8_t *out, const uint8_t *in, size_t size);
 
 /* What follows a kernel's call on these bytes: the count, and the rest after its whole blocks. */
@@ -110,8 +110,18 @@ static inline void chacha20_complete(struct chacha20 *stream, uint8_t *out, cons
         chacha20_use_keystream(stream, out + size - rest, in + size - rest, rest);
 }
 
+/* The longer case of the next function. */
+void chacha20_crypt_past_block(const struct chacha20_kernel *kernel, struct chacha20 *stream,
+                               uint8_t *out, const uint8_t *in, size_t size);
+
 /* Takes any number of bytes, anywhere in the stream. Buffers overlap as for a kernel. */
-void chacha20_crypt(const struct chacha20_kernel *kernel, struct chacha20 *stream, uint8_t *out,
-                    const uint8_t *in, size_t size);
+static inline void chacha20_crypt(const struct chacha20_kernel *kernel, struct chacha20 *stream,
+                                  uint8_t *out, const uint8_t *in, size_t size)
+{
+    if (size > chacha20_keystream_left(stream))
+        chacha20_crypt_past_block(kernel, stream, out, in, size);
+    else if (size > 0)
+        chacha20_use_keystream(stream, out, in, size);
+}
 
 #endif
