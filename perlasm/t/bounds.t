@@ -156,7 +156,7 @@ for my $features ( [], ['bmi2'] ) {
         }
     );
     is_deeply(
-        [ unpack 'Q<' . 2 * $PRODUCTS, ( run_generated( $features->@* ) )[0] ],
+        [ unpack sprintf( 'Q<%d', 2 * $PRODUCTS ), ( run_generated( $features->@* ) )[0] ],
         [
             map { ( ( $_ & ones(64) )->bstr, ( $_ >> 64 )->bstr ) }
             map { $words[0] * $_ } @words[ 0 .. $PRODUCTS - 1 ]

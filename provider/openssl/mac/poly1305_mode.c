@@ -110,17 +110,12 @@ static int final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)
     return true;
 }
 
-static bool answer_size(OSSL_PARAM *param)
-{
-    return !param_is(param, OSSL_MAC_PARAM_SIZE) || param_set_size(param, POLY1305_TAG_BYTES);
-}
-
 static bool describe(const struct algorithm *algorithm, const struct mode *mode, OSSL_PARAM *params)
 {
     (void)algorithm;
     (void)mode;
     for (OSSL_PARAM *param = params; param_exists(param); param++)
-        if (!answer_size(param))
+        if (param_is(param, OSSL_MAC_PARAM_SIZE) && !param_set_size(param, POLY1305_TAG_BYTES))
             return false;
     return true;
 }
@@ -131,10 +126,9 @@ static int get_context_params(void *mctx, OSSL_PARAM params[])
     const struct poly1305_context *context = mctx;
 
     for (OSSL_PARAM *param = params; param_exists(param); param++)
-        if (!answer_size(param) ||
-            !param_report_kernel(param, context->offer->poly1305->traits.name, true))
+        if (!param_report_kernel(param, context->offer->poly1305->traits.name, true))
             return CONTEXT_FAIL(context, PROV_R_FAILED_TO_SET_PARAMETER);
-    return true;
+    return describe(NULL, NULL, params);
 }
 
 DEFINE_PARAMS(gettable_params, OSSL_PARAM_size_t(OSSL_MAC_PARAM_SIZE, NULL))
