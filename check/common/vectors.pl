@@ -83,6 +83,12 @@ sub known_answer (%stanza) {
     return f9(%stanza)     if $stanza{Mac};
     return hmac(%stanza)   if $stanza{Hmac};
     return pbkdf2(%stanza) if $stanza{Pbkdf2};
+    return (
+        name   => 'POLY1305',
+        key    => $stanza{Key},
+        input  => $stanza{Input},
+        output => $stanza{Poly1305}
+    ) if $stanza{Poly1305};
     return ( name => $stanza{Digest}, input => $stanza{Input}, output => $stanza{Output} )
         if $stanza{Digest};
     return;

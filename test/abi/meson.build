@@ -23,6 +23,7 @@ if get_option('b_sanitize') == 'none'
   # Unoptimised code keeps every variable on the stack.
   if get_option('optimization') in ['2', '3']
     residue = executable('residue', 'remains.c', 'residue.c', 'residue_batches.c',
+                         'residue_chacha20.c',
                          'residue_ciphers.c', 'residue_digests.c', 'residue_f9.c',
                          'residue_keyed_hashes.c', 'residue_pieces.c', 'residue_records.c',
                          'residue_sealing.c',

@@ -66,6 +66,7 @@ int main(void)
     check_is_seen(keep_in_register, "the general registers");
     for_each_setup(check_setup);
     for_each_digest_setup(check_digest_residue);
+    check_chacha20_residue();
     for_each_lane_setup(check_batch_residue);
     printf("the deepest call takes %zu bytes of stack\n", deepest_watched_stack());
     return check_summary();

@@ -11,6 +11,7 @@ void check_record_residue(const struct setup *setup);
 void check_digest_residue(const struct setup *setup);
 void check_keyed_hash_residue(const struct setup *setup, const char *digest, const char *kernel);
 void check_f9_residue(const struct setup *setup);
+void check_chacha20_residue(void); /* on every kernel */
 void check_batch_residue(const struct setup *setup);
 
 #endif

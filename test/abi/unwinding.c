@@ -11,6 +11,7 @@
 #include "kernels/textbook.h"
 #include "modes/aead/gcm.h"
 #include "modes/classic/xts.h"
+#include "primitives/stream/chacha20.h"
 #include "support/check.h"
 
 enum {
@@ -174,6 +175,34 @@ static void check_hashes(void)
     }
 }
 
+static void check_chacha20_and_poly1305(void)
+{
+    static struct chacha20 stream;
+    static struct poly1305 poly;
+
+    for (struct kernel_walk walk = chacha20_kernels(); kernel_next(&walk);) {
+        const struct chacha20_kernel *kernel = walk.entry;
+        struct text_to_hash hashed = {text, 5, 5};
+
+        if (!selection_includes("ChaCha20", walk.traits))
+            continue;
+        CHECK_FUNCTION(kernel, kernel->crypt, &stream, text, text, kernel->pass_bytes + 1,
+                       poly.key);
+        CHECK_FUNCTION(kernel, kernel->crypt_short, &stream, text, text, 1, NULL);
+        CHECK_FUNCTION(kernel, kernel->crypt_hashing, &stream, text, text, 65, &poly, &hashed);
+    }
+    for (struct kernel_walk walk = poly1305_kernels(); kernel_next(&walk);) {
+        const struct poly1305_kernel *kernel = walk.entry;
+
+        if (!selection_includes("Poly1305", walk.traits))
+            continue;
+        poly1305_start(&poly);
+        CHECK_FUNCTION(kernel, kernel->absorb, &poly, text, 1);
+        CHECK_FUNCTION(kernel, kernel->absorb_in_lanes, &poly, text, 10 * kernel->lanes + 1);
+        CHECK_FUNCTION(kernel, kernel->finish, &poly, text, text, 1);
+    }
+}
+
 static void check_lane_kernel(const struct lane_kernel *kernel, size_t key_rows)
 {
     static alignas(CACHE_LINE) uint8_t rows[LANE_ROOM_BYTES];
@@ -218,6 +247,7 @@ int main(int argc, char **argv)
     for (const struct cipher *const *cipher = all_ciphers; *cipher != NULL; cipher++)
         check_cipher(*cipher);
     check_hashes();
+    check_chacha20_and_poly1305();
     check_lanes();
     selection_finish();
     printf("%zu functions, %zu steps; unwound from %zu instructions, of which %zu in subroutines "

@@ -8,7 +8,7 @@
 #include "support/plain_allocator.h"
 
 enum {
-    WITHOUT_AVX512 = CPU_ALL & ~(CPU_AVX512 | CPU_VBMI),
+    WITHOUT_AVX512 = CPU_ALL & ~(CPU_AVX512 | CPU_VBMI | CPU_IFMA),
 };
 
 static const struct machine {

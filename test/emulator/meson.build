@@ -130,8 +130,8 @@ test('emulated-routes-in-full', if_needed, args: [emulate, routes], kwargs: in_f
 
 whole_provider_tests = {'evp_known_answers': known_answers, 'faults_stack': stack_test,
                         'faults_keyed_hashes': keyed_faults}
-foreach name : ['against_peers', 'contract', 'counters', 'digests', 'habits', 'heap', 'lengths',
-                'memory', 'overlap', 'sealed_messages', 'sealed_records', 'tls_records']
+foreach name : ['against_peers', 'chacha20', 'contract', 'counters', 'digests', 'habits', 'heap',
+                'lengths', 'memory', 'overlap', 'sealed_messages', 'sealed_records', 'tls_records']
   whole_provider_tests += {'evp_' + name: evp_programs[name]}
 endforeach
 foreach name, program : batch_programs

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "evp/support/chacha.h"
 #include "evp/support/keyed_hash.h"
 #include "evp/support/sealing.h"
 #include "evp/support/stanza.h"
@@ -34,6 +35,8 @@ static const char *algorithm_of(const struct stanza *stanza)
         return "HMAC";
     if (stanza_text(stanza, "Pbkdf2") != NULL)
         return "PBKDF2";
+    if (stanza_text(stanza, "Poly1305") != NULL)
+        return "POLY1305";
     return stanza_text(stanza, "Mac") != NULL ? "KASUMI-F9" : "KASUMI-F8";
 }
 
@@ -296,6 +299,8 @@ static bool check_group(const struct setup *setup, const struct stanza *first, s
         return check_digests(setup, first, count);
     if (stanza_text(first, "Hmac") != NULL || stanza_text(first, "Pbkdf2") != NULL)
         return check_keyed_hash_answers(setup, first, count);
+    if (stanza_text(first, "Poly1305") != NULL)
+        return check_poly1305_answers(setup, first, count);
     if (stanza_text(first, "Mac") != NULL)
         return check_macs(setup, first, count);
     return check_ciphers(setup, first, count);

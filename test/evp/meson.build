@@ -1,5 +1,6 @@
 # The module as programs see it. `core` only tells these tests which ciphers and kernels exist.
 evp_support_sources = files('support/arena.c', 'support/direct.c', 'support/episode.c',
+                            'support/chacha.c', 'support/chacha_episodes.c',
                             'support/hmac_episode.c', 'support/keyed_episodes.c',
                             'support/keyed_hash.c', 'support/pbkdf2_episode.c',
                             'support/message.c', 'support/offer.c', 'support/opaque.c',
@@ -35,7 +36,7 @@ evp_oracle = declare_dependency(
 
 evp_programs = {}
 foreach name : ['against_peers', 'contract', 'counters', 'differences', 'digests', 'fallback',
-                'digest_choice', 'hmac_users', 'keyed_hashes',
+                'chacha20', 'digest_choice', 'hmac_users', 'keyed_hashes',
                 'habits', 'hazards', 'heap', 'ia32cap', 'lengths', 'limits', 'loading', 'manuals',
                 'memory', 'names', 'odd_calls', 'offsets', 'opaque_keys', 'overlap', 'passing_on',
                 'random_generator', 'randomness', 'sandbox', 'sealed_calls', 'sealed_memory',

@@ -103,7 +103,7 @@ static void check_buildinfo(void)
 static void check_disable(void)
 {
     enum {
-        ON_AVX2 = CPU_AVX2 | CPU_VAES | CPU_VPCLMUL | CPU_AVX512 | CPU_VBMI | CPU_SHA512
+        ON_AVX2 = CPU_AVX2 | CPU_VAES | CPU_VPCLMUL | CPU_AVX512 | CPU_VBMI | CPU_SHA512 | CPU_IFMA
     };
     static const struct {
         const char *value;
@@ -120,8 +120,9 @@ static void check_disable(void)
         {"vaes", CPU_VAES},
         {"vpclmul", CPU_VPCLMUL},
         {"gfni", CPU_GFNI},
-        {"avx512", CPU_AVX512 | CPU_VBMI},
+        {"avx512", CPU_AVX512 | CPU_VBMI | CPU_IFMA},
         {"vbmi", CPU_VBMI},
+        {"ifma", CPU_IFMA},
         {"sha512", CPU_SHA512},
         {"all", CPU_ALL},
         {"  Bmi2 ,SHA,  aesNI ", CPU_BMI2 | CPU_SHA | CPU_AESNI | CPU_VAES},
@@ -159,11 +160,12 @@ static void check_families(void)
         const char *word;
         const char *prefix;
     } families[] = {
-        {"aes", "AES-"},       {"aria", "ARIA-"},         {"sm4", "SM4-"},
-        {"blowfish", "BF-"},   {"camellia", "CAMELLIA-"}, {"des", "DES-"},
-        {"kasumi", "KASUMI-"}, {"misty1", "MISTY1-"},     {"serpent", "SERPENT-"},
-        {"sha2", "SHA2-"},     {"sha1", "SHA1"},          {"hmac", "HMAC"},
-        {"pbkdf2", "PBKDF2"},  {"twofish", "TWOFISH-"},   {"whirlpool", "WHIRLPOOL"},
+        {"aes", "AES-"},          {"aria", "ARIA-"},         {"sm4", "SM4-"},
+        {"blowfish", "BF-"},      {"camellia", "CAMELLIA-"}, {"des", "DES-"},
+        {"kasumi", "KASUMI-"},    {"misty1", "MISTY1-"},     {"serpent", "SERPENT-"},
+        {"sha2", "SHA2-"},        {"sha1", "SHA1"},          {"hmac", "HMAC"},
+        {"pbkdf2", "PBKDF2"},     {"twofish", "TWOFISH-"},   {"whirlpool", "WHIRLPOOL"},
+        {"chacha20", "ChaCha20"},
     };
 
     CHECK(COUNT_OF(families) == FAMILY_COUNT, "a family is not tested");
@@ -176,7 +178,8 @@ static void check_families(void)
 
         for (size_t row = 0; row < ALGORITHM_COUNT; row++) {
             const char *name = first_name_of(&all_algorithms[row]);
-            const bool is_kept = strncmp(name, prefix, strlen(prefix)) != 0;
+            const char *relative = strcmp(name, "POLY1305") == 0 ? "ChaCha20" : name;
+            const bool is_kept = strncmp(relative, prefix, strlen(prefix)) != 0;
             const bool is_offered = offers(alone.sliced, OSSL_OP_DIGEST, name) ||
                                     offers(alone.sliced, OSSL_OP_MAC, name) ||
                                     offers(alone.sliced, OSSL_OP_KDF, name) ||

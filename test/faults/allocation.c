@@ -64,7 +64,7 @@ static void check_tier(const struct setup *setup)
     const size_t count = errands_list(setup, errands);
 
     for (const struct errand *errand = errands; errand < errands + count; errand++) {
-        if (errand->kind == CIPHER_ERRAND)
+        if (errand->kind == CIPHER_ERRAND && strcmp(errand->name, "ChaCha20") != 0)
             continue;
         errand_rehearse(errand, &expected);
         check_footprint(errand);

@@ -76,11 +76,12 @@ static bool run_mac(const struct errand *errand, uint8_t *out, OSSL_PARAM *repor
                                  OSSL_PARAM_END};
     EVP_MAC *mac = EVP_MAC_fetch(errand->setup->library, errand->name, OURS);
     EVP_MAC_CTX *context = mac != NULL ? EVP_MAC_CTX_new(mac) : NULL;
+    const size_t key_bytes = strcmp(errand->name, "POLY1305") == 0 ? 32 : 16;
     size_t written = 0;
     bool ok = context != NULL;
 
     for (size_t turn = 0; ok && turn < errand->keys; turn++)
-        ok = EVP_MAC_init(context, secret_for(errand, turn), 16, params) == 1 &&
+        ok = EVP_MAC_init(context, secret_for(errand, turn), key_bytes, params) == 1 &&
              EVP_MAC_update(context, secret_for(errand, 0), errand->text_bytes) == 1;
     EVP_MAC_CTX *copy = ok ? EVP_MAC_CTX_dup(context) : NULL;
 

@@ -205,7 +205,7 @@ static size_t check_errands(const struct setup *setup, const char *named)
 
     for (size_t i = 0; i < count; i++) {
         run.errand = errands[i];
-        if (run.errand.kind == CIPHER_ERRAND)
+        if (run.errand.kind == CIPHER_ERRAND && strcmp(run.errand.name, "ChaCha20") != 0)
             continue;
         /* The first fetch of a name goes deep in libcrypto, whoever serves it. */
         run.errand.text_bytes = sizes[0];

@@ -1,4 +1,5 @@
 /* Sequences of calls and parameters, beside OpenSSL's own providers where those can take them. */
+#include "evp/support/chacha.h"
 #include "evp/support/episode.h"
 #include "evp/support/keyed_episodes.h"
 #include "evp/support/script.h"
@@ -38,7 +39,7 @@ void target_prepare(void)
 
 void target_run(void)
 {
-    switch (random_below(8)) {
+    switch (random_below(9)) {
     case 0:
         compare_digest_calls(menu_choose_setup());
         break;
@@ -53,6 +54,10 @@ void target_run(void)
         break;
     case 7:
         pbkdf2_episode(menu_choose_setup(), random_script_left() / SCRIPT_BYTES_PER_CALL / 4);
+        break;
+    case 8:
+        (one_in(2) ? chacha20_episode : poly1305_episode)(
+            menu_choose_setup(), random_script_left() / SCRIPT_BYTES_PER_CALL);
         break;
     default:
         compare_cipher_calls();

@@ -13,7 +13,7 @@ if with_libfuzzer
   # Coverage of the ciphers' own arithmetic would be slow, and would teach the fuzzer nothing.
   covered_sources = host_sources
   foreach source : core_sources
-    if import('fs').name(import('fs').parent(source)) not in ['block', 'hash', 'polyhash']
+    if import('fs').name(import('fs').parent(source)) not in ['block', 'hash', 'polyhash', 'stream']
       covered_sources += source
     endif
   endforeach

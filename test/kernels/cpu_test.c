@@ -6,7 +6,7 @@
 #include "support/check.h"
 
 enum {
-    FROM_AVX512 = CPU_AVX512 | CPU_VBMI,
+    FROM_AVX512 = CPU_AVX512 | CPU_VBMI | CPU_IFMA,
     FROM_AVX2 = CPU_AVX2 | CPU_VAES | CPU_VPCLMUL | CPU_SHA512 | FROM_AVX512,
     FROM_AVX = CPU_AVX | FROM_AVX2,
     FROM_SSSE3 = CPU_ALL & ~CPU_BMI2,
@@ -33,6 +33,7 @@ static const cpu_features lost_without[WORD_COUNT][32] = {
     [LEAF7_EBX][8] = CPU_BMI2,
     [LEAF7_EBX][16] = FROM_AVX512, /* F */
     [LEAF7_EBX][17] = FROM_AVX512, /* DQ */
+    [LEAF7_EBX][21] = CPU_IFMA,
     [LEAF7_EBX][29] = CPU_SHA,
     [LEAF7_EBX][30] = FROM_AVX512, /* BW */
     [LEAF7_EBX][31] = FROM_AVX512, /* VL */
@@ -128,6 +129,7 @@ static void check_names_and_dependents(void)
         {"avx512", FROM_AVX512},
         {"vbmi", CPU_VBMI},
         {"sha512", CPU_SHA512},
+        {"ifma", CPU_IFMA},
     };
 
     for (size_t i = 0; i < COUNT_OF(features); i++) {
@@ -135,6 +137,19 @@ static void check_names_and_dependents(void)
               features[i].name, cpu_feature_name(i));
         CHECK((CPU_ALL ^ cpu_without(CPU_ALL, 1U << i)) == features[i].lost,
               "disabling %s takes away the wrong features", features[i].name);
+    }
+}
+
+static void check_multiplier(void)
+{
+    struct cpu_report report = {0};
+
+    memcpy(report.vendor, "AuthenticAMD", sizeof report.vendor);
+    CHECK(cpu_multiplies_evenly(&report), "AMD's multiplier is doubted");
+    memcpy(report.vendor, "GenuineIntel", sizeof report.vendor);
+    for (unsigned bit = 0; bit < 32; bit++) {
+        report.subleaf2_edx = UINT32_C(1) << bit;
+        CHECK(cpu_multiplies_evenly(&report) == (bit == 5), "bit %u is taken for MCDT_NO", bit);
     }
 }
 
@@ -161,6 +176,7 @@ int main(void)
     check_odd_machines();
     check_sm4();
     check_names_and_dependents();
+    check_multiplier();
     check_this_cpu();
     return check_summary();
 }

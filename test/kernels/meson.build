@@ -38,6 +38,10 @@ foreach name, source : {'gcm': 'gcm.c', 'xts': 'xts.c', 'sealing': 'sealing.c', 
 endforeach
 
 if with_asm
+  test('broken-limbs', perl, args: [perl_with_paths[1], perl_with_paths[2], perl_with_paths[3],
+                                    files('broken_limbs.t')],
+       depends: offsets, suite: 'perlasm')
+
   trampoline_test = executable('trampoline', 'trampoline_test.c', 'misbehaving.S',
                                dependencies: kernel_test_support)
   test('trampoline', trampoline_test, suite: 'kernels')

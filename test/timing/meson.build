@@ -24,6 +24,7 @@ if not (valgrind.found() and cc.has_header('valgrind/memcheck.h')
 endif
 
 taint = executable('taint', 'disclosures.c', 'seen_leaks.c', 'taint.c', 'taint_batches.c',
+                   'taint_chacha20.c',
                    'taint_ciphers.c', 'taint_digests.c', 'taint_main.c', 'taint_records.c', 'taint_sealing.c',
                    dependencies: timing_support)
 watch = ['--quiet', '--error-limit=no', '--leak-check=no']

@@ -25,6 +25,7 @@ void taint_ciphers(const struct setup *setup);
 void taint_sealing(const struct setup *setup);
 void taint_digests(const struct setup *setup);
 void taint_f9(const struct setup *setup);
+void taint_chacha20(const struct setup *setup);
 void taint_batches(const struct setup *setup);
 void taint_records(const struct offer *offer, enum direction direction);
 

@@ -8,6 +8,7 @@
  */
 #include <valgrind/valgrind.h>
 
+#include "evp/support/chacha.h"
 #include "support/check.h"
 #include "timing/batch_offers.h"
 #include "timing/other_offers.h"
@@ -20,6 +21,7 @@ static void taint_setup(const struct setup *setup)
     taint_sealing(setup);
     taint_digests(setup);
     taint_f9(setup);
+    taint_chacha20(setup);
     if (setup->settings.kernels == NULL && !setup->only_if_stricter)
         taint_batches(setup);
 }
@@ -43,6 +45,7 @@ static void taint_compiled_code(void)
     taint_tier("all");
     for (const struct cipher *const *cipher = all_ciphers; *cipher != NULL; cipher++)
         visit_with_kernel(&(*cipher)->reference->traits, taint_ciphers);
+    for_each_chacha_setup(taint_chacha20);
 }
 
 int main(int argc, char **argv)
@@ -61,6 +64,7 @@ int main(int argc, char **argv)
     } else if (strcmp(argv[1], "all") == 0) {
         for_each_setup(taint_setup);
         for_each_digest_setup(taint_digests);
+        for_each_chacha_setup(taint_chacha20);
         for_each_lane_setup(taint_batches);
     } else {
         REQUIRE(strcmp(argv[1], "leaks") == 0, "there is no test called %s", argv[1]);

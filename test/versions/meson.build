@@ -44,6 +44,10 @@ foreach prefix : get_option('other_openssl')
     commands += {'programs-' + name: [files('../programs' / name + '.sh'), module, witness]}
   endforeach
 
+  quic_server = executable(label + '-quic_server', '../programs/quic_server.c',
+                           dependencies: other_libcrypto)
+  commands += {'programs-quic': [files('../programs/quic.sh'), module, witness, quic_server]}
+
   # The module built against these headers must serve too, here and under the usual OpenSSL.
   rebuilt = shared_module(label + '-sliced', host_sources,
                           name_prefix: '',

@@ -35,8 +35,9 @@ static void mask_features(cpu_features masked)
         {CPU_VAES, .leaf7_ecx = 1U << 9},
         {CPU_VPCLMUL, .leaf7_ecx = 1U << 10},
         {CPU_GFNI, .leaf7_ecx = 1U << 8},
-        {CPU_AVX512, .leaf7_ebx = 1U << 16 | 1U << 17 | 1U << 21 | 1U << 30 | 1U << 31},
+        {CPU_AVX512, .leaf7_ebx = 1U << 16 | 1U << 17 | 1U << 30 | 1U << 31},
         {CPU_VBMI, .leaf7_ecx = 1U << 1 | 1U << 6},
+        {CPU_IFMA, .leaf7_ebx = 1U << 21},
         {CPU_SHA512, .subleaf1_eax = 1U << 0},
     };
     uint64_t leaf1 = 0;

@@ -14,9 +14,9 @@ our @EXPORT_OK = qw(mca_version mca_cycles mca_cycles_once mca_models mca_can_ru
 my $MCA = $ENV{LLVM_MCA} // 'llvm-mca';
 
 my %LACKS = (
-    'znver3'         => qr/gfni|avx512|vbmi|sha512/,
+    'znver3'         => qr/gfni|avx512|vbmi|ifma|sha512/,
     'znver4'         => qr/sha512/,
-    'skylake'        => qr/gfni|avx512|vbmi|vaes|vpclmul|sha/,
+    'skylake'        => qr/gfni|avx512|vbmi|ifma|vaes|vpclmul|sha/,
     'icelake-server' => qr/sha512/,
 );
 
