@@ -1,5 +1,5 @@
 # Cuts a run of blocks into passes: whole batches, and then what is left by the cipher's `tail`,
-# `padded`, `masked` or `exact`, which docs/perlasm.md describes.
+# `padded`, `masked` or `exact`, which modes::Wide describes.
 package modes::Run;
 use v5.36;
 

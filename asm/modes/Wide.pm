@@ -127,7 +127,31 @@ sub _tail_of (%cipher) {
     return $cipher{masked} ? 'TAIL_MASKED' : 'TAIL_PADDED';
 }
 
-# docs/perlasm.md describes the arguments.
+# Takes the arguments of every mode, which docs/perlasm.md has, and:
+#   vectors           How many make a batch.
+#   encrypt, decrypt  `sub ($keys, @vectors)`, with blocks in memory's order, returning as many.
+#   keystream         Optional, for counters made in sliced form: `sub ($keys, $state, $count,
+#                     $vectors)`. `$state` points at the first counter block, and the scalar
+#                     `$count` replaces its last 32 bits.
+#   keystream_setup   Optional. `sub ($keys, $state)`, run after `setup` in `ctr`. Its result
+#                     replaces `$keys`.
+#   stage             Optional, for a batch too large for the registers: `sub ($keys, $i, $vector)`
+#                     takes each input as it is made, and returns what stands for it, such as its
+#                     place in scratch. Results may be in memory too. It needs `keystream`.
+#   tail              Optional. smaller passes, each tried once, such as `[ 4, 2, 1 ]`. A lone block
+#                     left in a 32-byte vector goes through at width 16.
+#   padded            The count is a multiple of the smallest pass of `tail`.
+#   masked            With AVX-512: the last pass runs under masks.
+#   exact             Instead of `tail`: the rest goes in one pass, of a multiple of this many
+#                     vectors. With `masked`, that many are under masks; without, it must be 1 and a
+#                     vector one block.
+#   narrow            With `exact` and `masked`: a rest of at most this many blocks takes a vector
+#                     for each.
+#   tweaks_in_place   XTS keeps one list of tweaks, not two: a smaller frame, for less overlap with
+#                     the rounds.
+#   holds_tweaks      With `exact` and `masked`: the rounds leave room for XTS's tweaks in
+#                     registers.
+# Without `tail`, `masked` or `exact`, the count must be a multiple of the batch.
 sub wide_kernel (%cipher) {
     my $vectors = $cipher{padded} ? $cipher{tail}[-1] : $cipher{vectors};
     $cipher{operations} //= [ $cipher{block_bytes} == 16 ? keys %MODES : parallel_operations() ];

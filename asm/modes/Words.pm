@@ -203,7 +203,17 @@ sub _generate ( $start, $cipher, $run ) {
     return;
 }
 
-# docs/perlasm.md describes the arguments.
+# Takes the arguments of every mode, which docs/perlasm.md has, and:
+#   ways              Blocks in a pass of the parallel modes; 1 by default.
+#   load, store       `sub ($memory)` returns a block's words; `sub ($memory, @words)` writes them.
+#                     Both must be linear.
+#   store_xored       Optional. `sub ($to, $other, @words)` writes the block XORed with the one in
+#                     memory at `$other`.
+#   read_ahead        Optional. CBC encryption loads each block a pass early, which hides a slow
+#                     `load`.
+#   counters          Optional. `sub ($state, @counts)` returns the block at `$state` with each
+#                     count as its last 32 bits.
+#   encrypt, decrypt  `sub ($keys, @blocks)`, each block an array of words, returning as many.
 sub word_kernel (%cipher) {
     my $ways = $cipher{ways} // 1;
     $cipher{operations} //= [ $ways == 1 ? keys %MODES : parallel_operations() ];

@@ -168,7 +168,7 @@ static void check_families(void)
         {"chacha20", "ChaCha20"},
     };
 
-    CHECK(COUNT_OF(families) == FAMILY_COUNT, "a family is not tested");
+    _Static_assert(COUNT_OF(families) == FAMILY_COUNT, "a family is not tested");
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         const char *prefix = families[i].prefix;
         const struct setup_settings settings = {.decline = families[i].word,

@@ -32,7 +32,7 @@ ok( remake($page), 'the page is remade' );
 my $new = read_file($path);
 is( prose_of($new), prose_of($page), 'the prose stays' );
 unlike( $new, qr/stale/, 'the old figures go' );
-like( $new, qr/BF-CBC[ ][|][ ]blowfish-\S+[ ][|][ ]\d/x, 'a row names its kernel' );
+like( $new, qr/BF-CBC [ |]+ [\d.]+ [ |*]+ \d .* (?:OpenSSL|Botan|libgcrypt)/x, 'a row has its ratios' );
 like( $new, qr/AES-128-CTR .* same .* \d [*]* [ ] [|] $/mx, 'AES has a cost of `required`' );
 like( read_file("$folder/speed-up.svg"), qr{\A<svg .*WHIRLPOOL.*</svg>}s, 'the chart is drawn' );
 

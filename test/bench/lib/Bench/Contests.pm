@@ -9,22 +9,18 @@ use Exporter   qw(import);
 use List::Util qw(any reduce uniq);
 
 use Bench::Charts qw(ratio_chart curves_chart);
-use Bench::Files  qw(output_of);
 use Bench::Page   qw(markdown_table);
 
-our @EXPORT_OK = qw(bulk packets lengths tiers required key_setup losses threads programs);
+our @EXPORT_OK = qw(bulk packets lengths tiers required key_setup losses threads);
 
 my $BULK_BYTES = 16_384;
 my $LEAST_TIE  = 0.97;
 
-my @CIPHERS  = qw(AES-128 BF CAMELLIA-128 DES-EDE3 KASUMI MISTY1 SERPENT-256 TWOFISH-256);
-my @DIGESTS  = qw(SHA2-256 SHA2-512 WHIRLPOOL);
-my @PARALLEL = sort 'AES-128-GCM', map {"$_-CTR"} @CIPHERS;
-my @BULK     = (
-    sort( @PARALLEL, qw(AES-128-XTS AES-256-CTR AES-256-GCM DES-CTR) ),
-    ( map {"$_-CBC"} @CIPHERS ),
-    qw(KASUMI-F8 KASUMI-F9), @DIGESTS
-);
+my @CIPHERS  = qw(AES-128 ARIA-128 BF CAMELLIA-128 DES-EDE3 KASUMI MISTY1 SERPENT-256 SM4 TWOFISH-256);
+my @DIGESTS  = qw(SHA1 SHA2-256 SHA2-512 WHIRLPOOL);
+my @PARALLEL = sort qw(AES-128-GCM ChaCha20-Poly1305), map {"$_-CTR"} @CIPHERS;
+my @AES      = qw(AES-128-CCM AES-128-OCB AES-128-XTS AES-256-GCM AES-256-GCM-SIV);
+my @BULK     = ( sort( @PARALLEL, @AES, 'ChaCha20' ), ( map {"$_-CBC"} @CIPHERS ), @DIGESTS );
 my @PACKET_BYTES = ( 64, 576, 1504 );
 
 # Patterns for these names and no others.
@@ -81,39 +77,44 @@ sub speed_up_chart ( $host, @groups ) {
     );
 }
 
+sub fastest_peer (@rows) {
+    return short_name( ( closest(@rows) // $rows[0] )->{peer} );
+}
+
 sub bulk ($session) {
-    my @groups = rows_for( $session, \@BULK, '--each-peer' );
-    my @peers  = peers_in(@groups);
-    my @rows;
-    for my $group (@groups) {
-        push @rows,
-            [
-            $group->[0]->@{qw(algorithm kernel MB/s)},
-            map { ratio( against( $_, @$group ) ) } @peers
-            ];
-    }
-    my @charted = grep { $_->[0]{algorithm} !~ /CBC|AES-256/ } @groups;
+    my @groups  = rows_for( $session, \@BULK, '--each-peer' );
+    my @hosts   = grep {/\AOpenSSL/} peers_in(@groups);
+    my @charted = grep { $_->[0]{algorithm} !~ /CBC|CCM|AES-256/ } @groups;
+    my $row_of  = sub (@rows) {
+        return [
+            $rows[0]->@{qw(algorithm MB/s)},
+            ( map { ratio( against( $_, @rows ) ) } @hosts ),
+            ratio( closest(@rows) ),
+            fastest_peer(@rows)
+        ];
+    };
+
     $session->draw( 'speed-up.svg', speed_up_chart( $session->host, @charted ) );
-    return markdown_table( [ qw(Algorithm Kernel MB/s), map { short_name($_) } @peers ], @rows );
+    return markdown_table(
+        [ qw(Algorithm MB/s), ( map { short_name($_) } @hosts ), 'Fastest peer', 'Which' ],
+        map { $row_of->(@$_) } @groups );
+}
+
+# The ratio to the host, and then to the fastest peer.
+sub packet_cell ( $session, $bytes, @rows ) {
+    @rows = grep { $_->{bytes} == $bytes } @rows;
+    return ( ratio( against( $session->host, @rows ) ) || q{–} ) . q{/} . ratio( closest(@rows) );
 }
 
 sub packets ($session) {
     my @groups
         = rows_for( $session, \@PARALLEL, '--each-peer', '--bytes', join ',', @PACKET_BYTES );
-    my @peers = peers_in(@groups);
     my @rows;
     for my $group (@groups) {
-        for my $bytes (@PACKET_BYTES) {
-            my @each = grep { $_->{bytes} == $bytes } @$group;
-            push @rows,
-                [
-                $bytes == $PACKET_BYTES[0] ? $each[0]{algorithm} : q{},
-                $each[0]->@{qw(bytes MB/s)},
-                map { ratio( against( $_, @each ) ) } @peers
-                ];
-        }
+        push @rows,
+            [ $group->[0]{algorithm}, map { packet_cell( $session, $_, @$group ) } @PACKET_BYTES ];
     }
-    return markdown_table( [ qw(Algorithm Bytes MB/s), map { short_name($_) } @peers ], @rows );
+    return markdown_table( [ 'Algorithm', map {"$_ bytes"} @PACKET_BYTES ], @rows );
 }
 
 sub curve ( $column, @rows ) {
@@ -150,8 +151,7 @@ sub tiers ($session) {
     for my $tier (@tiers) {
         $cells{$_}{$tier} = 'default' for @names;
         for my $row ( map {@$_} rows_for( $session, \@names, '--tier', $tier ) ) {
-            $cells{ $row->{algorithm} }{$tier}
-                = $row->{'cycles/B'} . ( $row->{ratio} ? ' (' . ratio($row) . ')' : q{} );
+            $cells{ $row->{algorithm} }{$tier} = ratio($row);
         }
     }
     return markdown_table( [ 'Algorithm', @tiers ], map { [ $_, $cells{$_}->@{@tiers} ] } @names );
@@ -177,7 +177,6 @@ sub required ($session) {
         push @table,
             [
             $name,
-            $default->@{qw(kernel MB/s)},
             $loses_tables ? speed_ratio( $default, $preferred ) : 'same',
             ratio($default),
             $loses_cache ? speed_ratio( $required, $default ) : 'same',
@@ -188,7 +187,7 @@ sub required ($session) {
         'Default to ' . short_name( $session->host ),
         '`required` to default'
     );
-    return markdown_table( [ 'Algorithm', 'Default kernel', 'MB/s', @ratios ], @table );
+    return markdown_table( [ 'Algorithm', @ratios ], @table );
 }
 
 sub key_setup ($session) {
@@ -201,23 +200,12 @@ sub key_setup ($session) {
         map {
             [
                 $_->[0]->@{qw(algorithm cycles)},
-                short_name( ( closest(@$_) // $_->[0] )->{peer} ),
+                fastest_peer(@$_),
                 ratio( closest(@$_) ),
                 ratio( against( $session->host, @$_ ) )
             ]
         } rows_for( $session, \@PARALLEL, 'keys', '--each-peer' )
     );
-}
-
-sub programs ($session) {
-    my @pbkdf2 = map { [ $_->@{qw(algorithm kernel)}, ratio($_) ] }
-        $session->rows( 'pbkdf2', $session->patient );
-    my @nginx;
-    for ( split /\n/, output_of( $session->program, 'nginx' ) ) {
-        my ( $suite, $ratio, $kernel ) = /^(\S+) +[\d.]+ +[\d.]+ +([\d.]+) +(\S+)/ or next;
-        push @nginx, [ "nginx, $suite", $kernel, ratio( { ratio => $ratio } ) ];
-    }
-    return markdown_table( [qw(Work Kernel Ratio)], @nginx, @pbkdf2 );
 }
 
 sub threads ($session) {
@@ -251,7 +239,7 @@ sub winner_name ( $session, $peer ) {
 # A quick survey finds the suspects, which are then timed at length.
 sub losses ($session) {
     my @lengths  = ( 64, 576, $BULK_BYTES );
-    my @survey   = qw(*-128-* bf-* des-ede3-* kasumi misty1 sha2 whirlpool);
+    my @survey   = qw(*-128-* bf-* chacha20 des-ede3-* kasumi misty1 sha sm4 whirlpool);
     my @options  = ( '--direction', 'both', '--bytes', join ',', @lengths );
     my @suspects = uniq map { $_->{algorithm} }
         grep { is_lost($_) } $session->rows( @options, $session->hurried, @survey );
