@@ -3,31 +3,62 @@
 use v5.36;
 
 use PerlAsm;
-use chacha20::Run qw(shape_bytes crypt_stream crypt_hashing);
+use chacha20::Run qw(shape_bytes crypt_stream crypt_short crypt_hashing);
 use kernels::Declare;
 
-sub shape ( $batches, $sets, %more ) { return { batches => $batches, sets => $sets, %more } }
+sub shape ( $batches, $sets, %more ) {
+    return { batches => $batches, sets => $sets, lag => 1, %more };
+}
 
-my @NARROW = ( ( map { shape( 0, $_ ) } 1 .. 3 ), shape( 1, 0 ) );
+my @SETS      = map { shape( 0, $_ ) } 1 .. 3;
+my @ONE_BATCH = ( @SETS, shape( 1, 0, lag => 2.25 ) );
+my @ONE_PASS  = ( @ONE_BATCH, shape( 1, 1 ), shape( 1, 2 ) );
 
-# Zen 5's operations take two cycles, and it needs two batches to stay busy.
-my @WIDE = ( shape( 0, 1, width => 32 ), ( map { shape( 0, $_ ) } 1 .. 3 ), ( map { shape( 1, $_ ) } 0 .. 3 ), shape( 2, 0 ) );
+# A second batch keeps more of the vector pipes busy. With 16 registers it must be spilled, which on
+# Zen 3 gains 7% while the core's other thread is idle, and loses 22% while that is busy.
+my @IN_16_REGISTERS = ( @ONE_PASS, shape( 1, 0, lag => 2.25, head_start => 1 ) );
+my @IN_32_REGISTERS = ( @ONE_PASS, shape( 2, 0, lag => 3.5,  head_start => 1 ) );
+
+# A short call has a function of its own, which has no spills to wipe and no 512-bit code.
+my $SHORT_BYTES = shape_bytes( $SETS[-1], 32 );
+
+# Only a kernel with `unstitched_bytes` can hash. Asking for IFMA keeps 512 bits off Skylake-SP, whose
+# clock they would lower.
+my %SSE    = ( width => 16, shapes => \@IN_16_REGISTERS );
+my %AVX2   = ( width => 32, shapes => \@IN_16_REGISTERS, unstitched_bytes => 704 );
+my %VL     = ( %AVX2, shapes => \@IN_32_REGISTERS );
+my %AVX512 = (
+    width  => 64,
+    shapes => \@IN_32_REGISTERS,
+    shares => { crypt_short => 'chacha20-avx512vl' }
+);
 
 my @TARGETS = (
-    { name => 'chacha20-sse2',     features => [],                width => 16, shapes => \@NARROW },
-    { name => 'chacha20-ssse3',    features => ['ssse3'],         width => 16, shapes => \@NARROW, hashes => 1 },
-    { name => 'chacha20-avx2',     features => [qw(avx2 bmi2)],   width => 32, shapes => \@NARROW, hashes => 1 },
-    { name => 'chacha20-avx512vl', features => [qw(avx512 bmi2)], width => 32, shapes => \@NARROW, hashes => 1 },
-    { name => 'chacha20-avx512',   features => ['avx512'],        width => 64, shapes => \@WIDE },
+    { name => 'chacha20-sse2',     features => [],                %SSE },
+    { name => 'chacha20-ssse3',    features => ['ssse3'],         %SSE, unstitched_bytes => 320 },
+    { name => 'chacha20-avx2',     features => [qw(avx2 bmi2)],   %AVX2 },
+    { name => 'chacha20-avx512vl', features => [qw(avx512 bmi2)], %VL },
+    { name => 'chacha20-avx512',   features => [qw(ifma bmi2)],   %AVX512 },
 );
 
 for my $target (@TARGETS) {
     my %kernel = ( $target->%*, primitive => 'chacha20_primitive', constant_time => 1 );
-    my $shapes = $target->{shapes};
+    my ( $name, $width ) = @kernel{qw(name width)};
+    my $generate = sub ( $role, $arguments, $body, $shapes ) {
+        kernel_function( \%kernel, $role, $arguments, sub (@given) { $body->( $shapes, @given ) } );
+    };
 
-    declare_kernel( chacha20 => \%kernel, pass_bytes => shape_bytes( $shapes->[-1], $target->{width} ) );
-    kernel_function( \%kernel, 'crypt', 5, sub (@arguments) { crypt_stream( $shapes, @arguments ) } );
-    next if !$target->{hashes};
-    kernel_function( \%kernel, 'crypt_hashing', 6, sub (@arguments) { crypt_hashing( $shapes, @arguments ) } );
+    declare_kernel(
+        chacha20   => \%kernel,
+        pass_bytes => shape_bytes( $kernel{shapes}[-1], $width )
+    );
+    $generate->( 'crypt', 5, \&crypt_stream, $kernel{shapes} );
+    $generate->( 'crypt_short', 5, \&crypt_short, \@SETS ) if $width == 32;
+    add_members( $name, short_bytes => $SHORT_BYTES )      if $width >= 32;
+    next                                                   if !$kernel{unstitched_bytes};
+
+    $generate->( 'crypt_hashing', 6, \&crypt_hashing, \@ONE_BATCH );
+    add_members( $name, %kernel{unstitched_bytes} );
+    add_members( $name, hashing_pass_bytes => shape_bytes( $ONE_BATCH[-1], $width ) );
 }
 write_kernels();

@@ -16,7 +16,7 @@ my $ANYTHING    = ~0;
 my $MOST_PASSES = 16;
 
 # The instructions of $body must be shown not to overflow, nor to cut an operand short.
-sub exactly ($body) {
+sub exactly : prototype(&) ($body) {
     require Math::BigInt;
     current_function()->{has_exact} = 1;
     local current_function()->{is_exact} = 1;
@@ -29,7 +29,7 @@ sub _big ($number) { return Math::BigInt->new($number) }
 sub _within ( $bits, $number, $node, $what = 'result' ) {
     fail( "the $what of $node->{mnemonic} may exceed $bits bits", $node->{exact} )
         if _big($number) >= _big(1) << $bits;
-    return 0 + "$number";
+    return 0 + _big($number)->bstr;
 }
 
 sub _sum (@terms) {
@@ -57,25 +57,28 @@ my %KEEPS_BITS = (
         sub ( $, @most ) { max(@most) }
     ),
     _for_each( 'extracti128 extracti32x4 extracti64x4', sub ( $, $most, $ ) {$most} ),
-    _for_each( 'and pand pandd pandq',                  sub ( $, @most ) { min(@most) } ),
+    _for_each( 'and pand pandd pandq', sub ( $, @most ) { min(@most) } ),
     _for_each(
         'or por pord porq xor pxor pxord pxorq',
         sub ( $, @most ) { $ANYTHING >> 64 - length sprintf '%b', max( 0, @most ) }
     ),
     _for_each(
-        'shr psrlq', sub ( $node, $most, $count ) { ref $node->{operands}[1] ? $most : $most >> $count }
+        'shr psrlq',
+        sub ( $node, $most, $count ) { ref $node->{operands}[1] ? $most : $most >> $count }
     ),
 );
 
 # These apply only inside `exactly`, and give results of any size.
 my %ARITHMETIC = (
-    _for_each( 'add adc paddq', sub ( $, @most ) { _sum(@most) } ),
-    _for_each( 'shl psllq',     sub ( $, $most, $count ) { _big($most) << min( $count, 64 ) } ),
-    _for_each( 'mul mulx',      sub ( $node, @most ) { _halves( 64, _product( 64, $node, @most ) ) } ),
-    imul      => sub ( $node, @most ) { _product( 64, $node, @most ) },
-    pmuludq   => sub ( $node, @most ) { _product( 32, $node, @most ) },
-    pmadd52luq => sub ( $node, $sum, @most ) { ( _halves( 52, _product( 52, $node, @most ) ) )[0] + $sum },
-    pmadd52huq => sub ( $node, $sum, @most ) { ( _halves( 52, _product( 52, $node, @most ) ) )[1] + $sum },
+    _for_each( 'add adc lea paddq', sub ( $, @most ) { _sum(@most) } ),
+    _for_each( 'shl psllq',         sub ( $, $most, $count ) { _big($most) << min( $count, 64 ) } ),
+    _for_each( 'mul mulx', sub ( $node, @most ) { _halves( 64, _product( 64, $node, @most ) ) } ),
+    imul       => sub ( $node, @most ) { _product( 64, $node, @most ) },
+    pmuludq    => sub ( $node, @most ) { _product( 32, $node, @most ) },
+    pmadd52luq =>
+        sub ( $node, $sum, @most ) { ( _halves( 52, _product( 52, $node, @most ) ) )[0] + $sum },
+    pmadd52huq =>
+        sub ( $node, $sum, @most ) { ( _halves( 52, _product( 52, $node, @most ) ) )[1] + $sum },
 );
 
 sub _bound_of ( $operand, $bounds ) {
@@ -84,8 +87,17 @@ sub _bound_of ( $operand, $bounds ) {
     return unpack 'Q', pack 'q', $operand;
 }
 
+# An address that is only computed counts as the terms of its sum.
+sub _operand_bounds ( $node, $bounds ) {
+    return map { _bound_of( $_, $bounds ) } $node->{operands}->@* if !$node->{address_only};
+
+    my ( $base, $offset, $index, $scale ) = $node->{memory}->@{qw(base offset index scale)};
+    return $ANYTHING if !$base;
+    return map { _bound_of( $_, $bounds ) } $base, $offset, $index ? ($index) x $scale : ();
+}
+
 sub _rule_for ( $node, $name ) {
-    my $is_plain = !$node->{mask} && !any { ref && ( $_->{bytes} // 8 ) < 8 } $node->{operands}->@*;
+    my $is_plain = !$node->{mask} && !any { ref && ( $_->{bytes} || 8 ) < 8 } $node->{operands}->@*;
     return if !$is_plain;
     return $KEEPS_BITS{$name} // ( $node->{exact} && $ARITHMETIC{$name} );
 }
@@ -93,12 +105,13 @@ sub _rule_for ( $node, $name ) {
 # Returns the most that it carries into the next instruction, if that is one to take a carry.
 sub _follow_instruction ( $node, $bounds, $carry, $may_carry ) {
     my $name = $node->{mnemonic} =~ s/\Av//xmsr;
-    my @most = map { _bound_of( $_, $bounds ) } $node->{operands}->@*;
+    my @most = _operand_bounds( $node, $bounds );
     if ( $node->{writes} ) {
         fail( 'a stored value may exceed what its place promises', $node->{where} )
             if $most[1] > $most[0];
         return 0;
     }
+    return 1 if !$node->{result};
 
     my $rule = _rule_for( $node, $name );
     fail( "nothing shows that $node->{mnemonic} is exact", $node->{exact} )
@@ -114,7 +127,7 @@ sub _follow_instruction ( $node, $bounds, $carry, $may_carry ) {
 
 # Returns whether any variable's bound rose.
 sub _raise ( $bounds, $variables, $sources ) {
-    my @most = map { $bounds->[$_] // $ANYTHING } $sources->@*;
+    my @most  = map  { $bounds->[$_] // $ANYTHING } $sources->@*;
     my @risen = grep { $most[$_] > ( $bounds->[ $variables->[$_] ] // -1 ) } keys @most;
     $bounds->[ $variables->[$_] ] = $most[$_] for @risen;
     return scalar @risen;

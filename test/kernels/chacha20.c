@@ -53,9 +53,9 @@ static void choose_example(uint32_t first_block)
 static const char *call_hashing(const struct chacha20_kernel *kernel, struct state *state,
                                 struct buffers buffers, size_t size, struct state *expected)
 {
-    const size_t pass_blocks = kernel->pass_bytes / POLY1305_BLOCK_BYTES;
+    const size_t pass_blocks = kernel->hashing_pass_bytes / POLY1305_BLOCK_BYTES;
     const size_t first_blocks = one_in(2) ? pass_blocks : random_below(2 * pass_blocks);
-    const size_t most = first_blocks + (size - 1) / kernel->pass_bytes * pass_blocks;
+    const size_t most = first_blocks + (size - 1) / kernel->hashing_pass_bytes * pass_blocks;
     const size_t blocks = one_in(2) ? most + 1 : random_below(most + 1);
     const size_t hashed = smaller(blocks, most) * POLY1305_BLOCK_BYTES;
     uint8_t *text = place_at(hashed_arena, AT_END, hashed);
@@ -75,7 +75,8 @@ static const char *call_hashing(const struct chacha20_kernel *kernel, struct sta
     poly1305_reference.finish(&expected->poly, tags[0], NULL, 0);
     big_tag(tags[1], big_residue((struct big){{sum[0], sum[1], sum[2]}}), state->poly.key);
     memcpy(expected->poly.sum, state->poly.sum, sizeof state->poly.sum);
-    return complaint == NULL && memcmp(tags[0], tags[1], sizeof *tags) != 0 ? "wrong hash" : complaint;
+    return complaint == NULL && memcmp(tags[0], tags[1], sizeof *tags) != 0 ? "wrong hash"
+                                                                            : complaint;
 }
 
 static bool check_call(const struct chacha20_kernel *kernel, enum way way, size_t size,
@@ -98,14 +99,16 @@ static bool check_call(const struct chacha20_kernel *kernel, enum way way, size_
     const struct exchange exchange = {plain, cipher, whole, BLOCK, "", "", 0};
     const struct buffers buffers = place_buffers(placement, &exchange);
     uint8_t *poly_key = way == WITH_POLY_KEY ? state->poly.key : NULL;
-    const char *complaint =
-        way == HASHING
-            ? call_hashing(kernel, state, buffers, size, &expected)
-            : CALL_KERNEL(kernel->crypt, &state->stream, buffers.out, buffers.in, size, poly_key);
+    chacha20_fn *crypt =
+        one_in(4) ? kernel->crypt : chacha20_function_for(kernel, size, poly_key != NULL);
+    const char *complaint = way == HASHING ? call_hashing(kernel, state, buffers, size, &expected)
+                                           : CALL_KERNEL(crypt, &state->stream, buffers.out,
+                                                         buffers.in, size, poly_key);
 
     if (complaint == NULL)
         complaint = inspect_buffers();
-    if (complaint == NULL && memcmp((const void *)state, (const void *)&expected, sizeof expected) != 0)
+    if (complaint == NULL &&
+        memcmp((const void *)state, (const void *)&expected, sizeof expected) != 0)
         complaint = "wrong state";
     return CHECK(complaint == NULL, "%s, way %d, %zu bytes from block %u, %s: %s",
                  kernel->traits.name, way, size, load_le32(first.stream.counter),
