@@ -18,8 +18,9 @@ add_project_arguments(project_defines, language: 'c')
 
 modulesdir = get_option('modulesdir')
 if modulesdir == ''
-  modulesdir = libcrypto.get_variable(pkgconfig: 'modulesdir',
-                                      default_value: get_option('libdir') / 'ossl-modules')
+  # Ubuntu 22.04's OpenSSL 3.0.2 does not tell pkg-config.
+  usual = libcrypto.get_variable(pkgconfig: 'libdir') / 'ossl-modules'
+  modulesdir = libcrypto.get_variable(pkgconfig: 'modulesdir', default_value: usual)
 endif
 modulesdir = get_option('prefix') / modulesdir
 installed_module = modulesdir / 'sliced.so'
@@ -48,6 +49,9 @@ subdir('install')
 configure_file(input: 'install/try.cnf.in', output: 'try.cnf', configuration: fillings['built'])
 
 if not get_option('tests')
+  subdir_done()
+elif not cc.has_header_symbol('malloc.h', 'mallinfo2')
+  warning('The tests and the benchmark are left out: they need glibc 2.33 or later.')
   subdir_done()
 endif
 subdir('test')

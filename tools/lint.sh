@@ -68,6 +68,9 @@ lint shellcheck shell 50 shellcheck --external-sources
 lint ruff python 50 "$PYTHON_LINTERS/bin/ruff" check --quiet --no-cache --select ANN,B,E,F,I,UP,W \
     --line-length 100
 lint mypy python 50 mypy --strict --no-error-summary --cache-dir /dev/null
+# shellcheck disable=SC2016 # The dollar is awk's.
+lint 'Perl 5.32' perl 500 \
+    awk '/^use v?5/ && !/^use v5\.32;/ { print FILENAME ": " $0; n++ } END { exit n > 0 }'
 lint perlcritic perl 10 perlcritic --quiet --profile .perlcriticrc
 # Some warnings come only from the optimiser.
 lint 'compiler warnings' provider 1 "${compile[@]}" -DSLICED_ASM=1 -O2 -S -o /dev/null

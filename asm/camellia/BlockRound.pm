@@ -11,7 +11,7 @@ use v5.36;
 
 use Carp qw(croak);
 use Exporter 'import';
-use List::Util qw(first mesh);
+use List::Util qw(first);
 
 use PerlAsm;
 use PerlAsm::GF2        qw(compose inverse_map linear_part same_map xor_map gfni_matrix);
@@ -24,7 +24,7 @@ use camellia::Mixing    qw(mix mix_into place_of);
 our @EXPORT_OK = qw(into_basis out_of_basis basis_constant omitted_constant add_f add_plain_f);
 
 my %ODD_PLACES = (
-    arrange => sub ( $one, $other ) { mesh $other, $one },
+    arrange => sub ( $one, $other ) { map { ( $other->[$_], $one->[$_] ) } keys $one->@* },
     fold    => sub ($sum) { psllw( $sum, 8 ) },
 );
 
@@ -88,7 +88,7 @@ sub out_of_basis ($half) {
 # A constant half in the basis, from its bytes.
 sub basis_constant (@bytes) {
     my @mapped = map { _basis($_)->[ $bytes[$_] ] } reverse 0 .. 7;
-    return byte_constant( has('gfni') ? @mapped : mesh \@mapped, \@mapped );
+    return byte_constant( has('gfni') ? @mapped : map { ( $_, $_ ) } @mapped );
 }
 
 # The bytes of the part of F that add_f leaves out, so that its maps are linear.

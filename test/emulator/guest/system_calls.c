@@ -5,6 +5,7 @@
 #include <asm/unistd.h>
 #include <linux/mman.h>
 #include <linux/uio.h>
+#include <linux/utsname.h>
 
 #include "guest.h"
 
@@ -88,6 +89,15 @@ static int64_t read_seconds(uint64_t *seconds)
     if (seconds != NULL)
         *seconds = time[0];
     return (int64_t)time[0];
+}
+
+/* Before 2.36, glibc does not start without the kernel's version. */
+static int64_t name_system(struct new_utsname *names)
+{
+    static const struct new_utsname ours = {.sysname = "Linux", .release = "6.1.0"};
+
+    copy_bytes(names, &ours, sizeof ours);
+    return 0;
 }
 
 static int64_t unsupported(uint64_t number)
@@ -176,6 +186,8 @@ int64_t system_call(uint64_t number, const uint64_t argument[6])
             return -EINVAL;
         processor_set_thread_pointer(argument[1]);
         return 0;
+    case __NR_uname:
+        return name_system(pointer_to(argument[0]));
     case __NR_getrandom:
         return fill_randomly(pointer_to(argument[0]), argument[1]);
     case __NR_clock_gettime:
