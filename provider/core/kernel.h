@@ -6,15 +6,15 @@
 
 /* asm/kernels/Kinds.pm has each one's structure and roles. */
 enum kernel_kind {
-    KERNEL_BLOCK, /* struct kernel */
-    KERNEL_GCM,   /* struct gcm_kernel */
-    KERNEL_GCM_SIV, /* struct gcm_siv_kernel */
-    KERNEL_OCB, /* struct ocb_kernel */
-    KERNEL_CCM, /* struct ccm_kernel */
-    KERNEL_XTS,   /* struct xts_kernel */
-    KERNEL_GHASH, /* struct ghash_kernel */
-    KERNEL_HASH,  /* struct digest_kernel */
-    KERNEL_LANES, /* struct lane_kernel */
+    KERNEL_BLOCK,    /* struct kernel */
+    KERNEL_GCM,      /* struct gcm_kernel */
+    KERNEL_GCM_SIV,  /* struct gcm_siv_kernel */
+    KERNEL_OCB,      /* struct ocb_kernel */
+    KERNEL_CCM,      /* struct ccm_kernel */
+    KERNEL_XTS,      /* struct xts_kernel */
+    KERNEL_GHASH,    /* struct ghash_kernel */
+    KERNEL_HASH,     /* struct digest_kernel */
+    KERNEL_LANES,    /* struct lane_kernel */
     KERNEL_CHACHA20, /* struct chacha20_kernel */
     KERNEL_POLY1305, /* struct poly1305_kernel */
 };
@@ -31,6 +31,7 @@ struct kernel_traits {
     cpu_features needs;
     bool constant_time; /* no branch or address depends on a key or on data */
     bool by_name_only;  /* never chosen unless the `kernels` setting asks for it */
+    bool uses_512_bits; /* in any function that it reaches, shared ones and its key's form too */
     enum kernel_kind kind;
     /* A struct cipher, digest or primitive. For a fused mode, the kernel whose keys it reads. */
     const void *primitive;

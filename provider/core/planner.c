@@ -1,10 +1,18 @@
 #include "core/planner.h"
 
+#include <string.h>
+
 const char *constant_time_name(enum constant_time setting)
 {
     static const char *const names[] = {"preferred", "standard", "required"};
 
     return names[setting - CONSTANT_TIME_PREFERRED];
+}
+
+/* Skylake-SP and -X, Cascade Lake and Cooper Lake. */
+bool is_slowed_by_512_bits(const struct cpu_model *model)
+{
+    return strcmp(model->vendor, "GenuineIntel") == 0 && model->family == 6 && model->model == 85;
 }
 
 /* The kernel's place in the `kernels` setting, or named_count if it is not there. */
@@ -29,8 +37,9 @@ static bool is_allowed(const struct kernel_traits *kernel, const struct kernel_p
         return false;
     if (kernel_is_named(kernel, policy))
         return kernel->constant_time || policy->constant_time != CONSTANT_TIME_REQUIRED;
-    return !kernel->by_name_only &&
-           (kernel->constant_time || policy->constant_time == CONSTANT_TIME_PREFERRED);
+    if (kernel->by_name_only || (kernel->uses_512_bits && policy->avoids_512_bits))
+        return false;
+    return kernel->constant_time || policy->constant_time == CONSTANT_TIME_PREFERRED;
 }
 
 const struct cost *kernel_cost(const struct kernel_traits *kernel, enum work work,

@@ -23,6 +23,7 @@ struct kernel_policy {
     const struct kernel_traits *const *named; /* the `kernels` setting, in its order */
     size_t named_count;
     const struct profile *profile; /* NULL for the generic one */
+    bool avoids_512_bits;          /* unless the kernel is named */
 };
 
 struct candidate {
@@ -36,6 +37,9 @@ struct ranking {
 };
 
 const char *constant_time_name(enum constant_time setting);
+
+/* Whether 512-bit code would lower the clock for the rest of the program too. */
+bool is_slowed_by_512_bits(const struct cpu_model *model);
 
 /* Lists the kernels that the policy allows: the named ones, and then the quickest on a long run. */
 void rank_kernels(struct ranking *ranking, struct kernel_walk walk, enum work work,
