@@ -1,5 +1,5 @@
 # Blowfish's F from the plain schedule, with no secret address: every lookup reads its whole S-box,
-# and bits of the index pick among the vectors. With AVX-512 each word of a vector has its own
+# and bits of the index pick among the vectors. With 512 bits each word of a vector has its own
 # index; below that, all the words of a vector must be equal.
 #
 # The S-boxes start two words past a cache line. So that no load straddles one, entry i is taken to
@@ -47,16 +47,21 @@ sub _tree ( $leaf, $choose, $number, @choosers ) {
     return $choose->( @sides, $top->{bit} );
 }
 
+sub _tree_under_masks ( $leaf, $index, @strides ) {
+    my @choosers = map {
+        { stride => $_, bit => vptestmd( $index, constant( pack 'V', $_ * width() / 4 ) ) }
+    } @strides;
+    my $choose = sub ( $clear, $set, $bit ) { vpblendmd( $clear, $set, { mask => $bit } ) };
+    return _tree( $leaf, $choose, 0, @choosers );
+}
+
+# On 256 bits the permutes would queue for Intel's one shuffle port, so there one comes last.
 sub _permute ( $vectors, $places, $byte ) {
     my $index = $byte ? psrld( $places, 8 * $byte ) : $places;
-    my @choosers
-        = map { { stride => 2 << $_, bit => vptestmd( $index, constant( pack 'V', 32 << $_ ) ) } }
-        0 .. 2;
-    return _tree(
-        sub ($i) { vpermt2d( $vectors->[$i], $index, $vectors->[ $i + 1 ] ) },
-        sub ( $clear, $set, $bit ) { vpblendmd( $clear, $set, { mask => $bit } ) },
-        0, @choosers
-    );
+    return vpermd( $index, _tree_under_masks( sub ($i) { $vectors->[$i] }, $index, 1, 2, 4, 8, 16 ) )
+        if width() == 32;
+    my $in_pair = sub ($i) { vpermt2d( $vectors->[$i], $index, $vectors->[ $i + 1 ] ) };
+    return _tree_under_masks( $in_pair, $index, 2, 4, 8 );
 }
 
 # The top bit needs no shift, so it chooses first.

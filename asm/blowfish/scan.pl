@@ -1,6 +1,6 @@
 # Blowfish in constant time on the plain schedule, by the scans of blowfish::Scans: one block at a
 # time with each half in every word of a vector, the encryptions of the key schedule likewise, and
-# with AVX-512 sixteen blocks for the price of one.
+# with 512 bits sixteen blocks for the price of one.
 use v5.36;
 
 use PerlAsm;
@@ -72,12 +72,19 @@ sub finish_schedule ($schedule) {
 
 my %COMMON = ( primitive => 'blowfish_cipher', constant_time => 1, block_bytes => 8 );
 
-for my $isa (qw(avx512 avx2 ssse3 sse2)) {
+my %ISAS = (
+    avx512   => { features => ['avx512'] },
+    avx512vl => { features => ['avx512'], width => 32 },
+    avx2     => { features => ['avx2'] },
+    ssse3    => { features => ['ssse3'] },
+    sse2     => { features => [] },
+);
+
+for my $isa ( sort keys %ISAS ) {
     my %target = (
-        %COMMON,
-        name     => "blowfish-scan-$isa",
-        features => [ $isa eq 'sse2' ? () : $isa ],
-        in_c     => { set_key => "blowfish_set_key_$isa" },
+        %COMMON, $ISAS{$isa}->%*,
+        name => "blowfish-scan-$isa",
+        in_c => { set_key => "blowfish_set_key_$isa" },
     );
     word_kernel(
         %target,

@@ -1,18 +1,23 @@
-# Byte-sliced Camellia for modes::Wide where there are 16 registers, which one half's S-boxes fill.
-# Two batches that take turns are a sixth faster than one on Zen 3.
+# Byte-sliced Camellia for modes::Wide with the state in memory. Two batches that take turns are a
+# sixth faster than one on Zen 3. This also suits 32 registers without VAES, where a load gives AES
+# its lane without a shuffle.
 package camellia::SlicedInMemory;
 use v5.36;
 
 use PerlAsm;
+use PerlAsm::Scheduler;
 use bytewise::InMemory   qw(in_memory blocks_of half_of store_half each_batch);
 use camellia::SlicedEnds qw(
     enter_half leave_half join_halves cache_counter_rounds counter_rounds
 );
 use camellia::SlicedRounds qw(feistel_round fl_layer run_rounds);
 
+my $FOR_TABLES = 5;    # registers
+
 sub _round ( $batch, $half, $round_keys ) {
     my @halves = map { [ half_of( $batch, $_ ) ] } $half, 1 - $half;
-    return store_half( $batch, 1 - $half, feistel_round( $half, $round_keys, @halves ) );
+    my $round  = sub { store_half( $batch, 1 - $half, feistel_round( $half, $round_keys, @halves ) ) };
+    return scheduled( $round, registers => vector_registers() - $FOR_TABLES );
 }
 
 sub _fl_layer ( $batch, @fl_keys ) {

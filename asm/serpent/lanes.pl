@@ -10,6 +10,7 @@ use serpent::Rounds qw(key_corrections crypt_sets);
 
 my @TARGETS = (
     { name => 'serpent-lanes-avx512', features => ['avx512'] },
+    { name => 'serpent-lanes-avx512vl', features => ['avx512'], width => 32 },
     { name => 'serpent-lanes-avx2',   features => ['avx2'] },
     { name => 'serpent-lanes-avx',    features => ['avx'] },
     { name => 'serpent-lanes-sse2',   features => [] },
