@@ -10,19 +10,21 @@ use PerlAsm;
 use PerlAsm::BitSlice::SBox qw(%GATES);
 use serpent::SBoxes;
 
-our @EXPORT_OK = qw(substitute key_corrections crypt_sets);
+our @EXPORT_OK = qw(substitute substitute_in_round mix unmix key_corrections crypt_sets);
 
 my $WORD = 0xffffffff;
 
-# These two also work on plain numbers, for key_corrections.
+# These two also work on plain numbers, for key_corrections, and on a serpent::SpreadWord.
 sub _rotate ( $word, $count ) {
     return ( $word << $count | $word >> 32 - $count ) & $WORD if !ref $word;
+    return $word->rotated_left($count)                        if $word->can('rotated_left');
     return rotate_left( $word, $count )                       if $word->is_scalar;
     return rotate_lanes_left( $word, $count );
 }
 
 sub _shift ( $word, $count ) {
-    return $word << $count & $WORD if !ref $word;
+    return $word << $count & $WORD     if !ref $word;
+    return $word->shifted_left($count) if $word->can('shifted_left');
     return $word->is_scalar ? $word << $count : pslld( $word, $count );
 }
 
@@ -31,7 +33,7 @@ sub substitute ( $name, @words ) {
 }
 
 # Without vpternlog an inversion costs an instruction, so the round keys make up for its lack.
-sub _substitute_in_round ( $name, @words ) {
+sub substitute_in_round ( $name, @words ) {
     return serpent::SBoxes::circuit( $name, 'ternary' )->apply( \%GATES, @words ) if has('avx512');
     return serpent::SBoxes::circuit( $name, 'binary' )->apply_complemented( \%GATES, @words );
 }
@@ -43,7 +45,7 @@ sub _errors_of ($name) {
 }
 
 # In each sum the term that is ready last comes last.
-sub _mix (@x) {
+sub mix (@x) {
     ( $x[0], $x[2] ) = ( _rotate( $x[0], 13 ), _rotate( $x[2], 3 ) );
     $x[1] = _rotate( $x[1] ^ $x[2] ^ $x[0],              1 );
     $x[3] = _rotate( $x[3] ^ $x[2] ^ _shift( $x[0], 3 ), 7 );
@@ -52,7 +54,7 @@ sub _mix (@x) {
     return @x;
 }
 
-sub _unmix (@x) {
+sub unmix (@x) {
     $x[2] = $x[3] ^ _shift( $x[1], 7 ) ^ _rotate( $x[2], -22 );
     $x[0] = $x[1] ^ $x[3] ^ _rotate( $x[0], -5 );
     $x[3] = _rotate( $x[3], -7 ) ^ $x[2] ^ _shift( $x[0], 3 );
@@ -66,7 +68,7 @@ sub key_corrections ($direction) {
     my @none = (0) x 4;
     return pack 'V*', ( map { _errors_of( sprintf 's%d-inverse', $_ % 8 ) } 0 .. 31 ), @none
         if $direction eq 'decrypt';
-    return pack 'V*', @none, ( map { _mix( _errors_of( sprintf 's%d', $_ % 8 ) ) } 0 .. 30 ),
+    return pack 'V*', @none, ( map { mix( _errors_of( sprintf 's%d', $_ % 8 ) ) } 0 .. 30 ),
         _errors_of('s7');
 }
 
@@ -131,7 +133,7 @@ sub crypt_sets ( $direction, $keys, $sets, %how ) {
     my @sets    = map { [ $_->@* ] } $sets->@*;
     my $eight   = 32 * ( $how{per_lane} ? @sets * width() : 4 );
     my $forward = $direction eq 'encrypt';
-    my $mix     = $forward ? \&_mix : \&_unmix;
+    my $mix     = $forward ? \&mix : \&unmix;
     my $order   = _order_for( $forward, scalar @sets );
 
     my $add_key = sub ( $i, $round, @words ) {
@@ -149,8 +151,8 @@ sub crypt_sets ( $direction, $keys, $sets, %how ) {
         my ( $round, @x ) = ( $forward ? $step / 2 : 7 - $step / 2, $sets[$i]->@* );
         $sets[$i]->@*
             = $step % 2 ? $mix->(@x)
-            : $forward  ? _substitute_in_round( "s$round", $add_key->( $i, $round, @x ) )
-            :             $add_key->( $i, $round, _substitute_in_round( "s$round-inverse", @x ) );
+            : $forward  ? substitute_in_round( "s$round", $add_key->( $i, $round, @x ) )
+            :             $add_key->( $i, $round, substitute_in_round( "s$round-inverse", @x ) );
     };
 
     # Four passes over the eight S-boxes, mixed between passes, with one more key at the far end.

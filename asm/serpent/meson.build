@@ -1,4 +1,4 @@
-generators += files('one_block.pl', 'schedule.pl', 'wordsliced.pl')
+generators += files('bitsliced.pl', 'one_block.pl', 'schedule.pl', 'wordsliced.pl')
 
 # For the batch interface.
 generators += files('lanes.pl')
