@@ -12,7 +12,7 @@ use PerlAsm::Target    qw(has);
 
 our @EXPORT = qw(
     scalar_constant load_scalar address_of zero_extend high_byte byte_of rotate_left rotate_right
-    shift_right_signed swap_bytes low_bits no_bits select_if add_wide multiply_wide trailing_zeros
+    shift_right_signed swap_bytes low_bits no_bits select_if add_wide wide_multiplier trailing_zeros
 );
 
 my %COMMUTES   = map { $_ => 1 } qw(add and or xor imul);
@@ -186,17 +186,20 @@ sub add_wide ( $one, $other ) {
     } keys @addends;
 }
 
-# The product of two 64-bit values, as (low, high). Successive products should share $one.
-sub multiply_wide ( $one, $other ) {
+# A sub that multiplies this 64-bit value by another, and gives (low, high).
+sub wide_multiplier ($common) {
     my ( $rax, $rdx ) = map { register_set($_) } qw(rax rdx);
-    current_function()->{contested} = has('bmi2') ? $rdx : $rax | $rdx;
-    my %node = ( high => new_value( 'scalar', 8 ), fold => 1 );
-    return _scalar_from( 'mulx', 8, [ $one, $other ], %node, limits => [$rdx] ), $node{high}
-        if has('bmi2');
+    my $implied = has('bmi2') ? $rdx : $rax;
+    my %fixed   = has('bmi2') ? ()   : ( result_limit => $rax, high_limit => $rdx );
+    my $copy;
 
-    my $factor = _scalar_from( 'mov', 8, [$one], fold => 0, result_limit => $rax );
-    @node{qw(limits result_limit high_limit)} = ( [$rax], $rax, $rdx );
-    return _scalar_from( 'mul', 8, [ $factor, $other ], %node ), $node{high};
+    current_function()->{contested} = $implied | $rdx;
+    return sub ($factor) {
+        my %node = ( %fixed, high => new_value( 'scalar', 8 ), fold => 1, limits => [$implied] );
+        $copy = _scalar_from( 'mov', 8, [$common], fold => 0, result_limit => $implied )
+            if !$copy || %fixed;
+        return _scalar_from( %fixed ? 'mul' : 'mulx', 8, [ $copy, $factor ], %node ), $node{high};
+    };
 }
 
 1;

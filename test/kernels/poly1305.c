@@ -1,6 +1,6 @@
 /*
- * Every Poly1305 kernel against arithmetic on whole numbers, on keys, texts and sums that lie at the
- * edges of every size of limb and of the final reduction.
+ * Every Poly1305 kernel against arithmetic on whole numbers, on keys, texts and sums that lie at
+ * the edges of every size of limb and of the final reduction.
  *
  *     poly1305 [PATTERN...]
  */
@@ -17,7 +17,7 @@
 
 enum {
     BLOCK = POLY1305_BLOCK_BYTES,
-    LONGEST = 13 * POLY1305_MAX_LANES, /* past every rest after groups that are paired */
+    LONGEST = 7 * POLY1305_MAX_LANES, /* every rest after two pairs of groups, and one more group */
     MAX_KERNELS = 16,
     KEY_KINDS = 6,
     TEXT_KINDS = 5,
@@ -116,7 +116,8 @@ static void check_run(const struct poly1305_kernel *kernel, size_t blocks, size_
     const char *complaint = absorb_piece(kernel, poly, text, first, in_lanes);
 
     if (complaint == NULL)
-        complaint = absorb_piece(kernel, poly, text + first * BLOCK, blocks - first - (last != NULL), in_lanes);
+        complaint = absorb_piece(kernel, poly, text + first * BLOCK,
+                                 blocks - first - (last != NULL), in_lanes);
     if (complaint == NULL)
         complaint = CALL_KERNEL(kernel->finish, poly, tag, last, 1);
     if (complaint == NULL && memcmp(tag, expected, sizeof expected) != 0)
@@ -156,13 +157,15 @@ static void check_every_count(void)
 static void steer_to(struct big wanted, size_t blocks)
 {
     const struct big before_product = big_multiply(wanted, inverse_of_r);
-    const size_t from = blocks - smaller(blocks, 8); /* if r is 1, fewer cannot reach every sum */
+    /* If r is 1, two blocks cannot reach every sum. */
+    const size_t from = blocks - (big_r_of(example.key).words[0] == 1 ? 8 : 2);
     struct big last = {{0}};
 
     while (last.words[2] != 1) {
         random_fill(example.text[from], (blocks - 1 - from) * BLOCK);
         work_out(from, blocks - 1);
-        last = big_residue(big_subtract(big_add(before_product, big_prime), example.sums[blocks - 1]));
+        last =
+            big_residue(big_subtract(big_add(before_product, big_prime), example.sums[blocks - 1]));
     }
     store_le64(example.text[blocks - 1], last.words[0]);
     store_le64(example.text[blocks - 1] + 8, last.words[1]);
@@ -284,7 +287,7 @@ int main(int argc, char **argv)
     }
     choose_key(5);
     choose_text(2);
-    for (size_t size = 0; size < sizeof example.text; size += size < 50 ? 1 : 149)
+    for (size_t size = 0; size < sizeof example.text; size += size < 50 ? 1 : 71)
         check_pieces(size);
     for (size_t i = 0; i < kernel_count; i++)
         printf("ran Poly1305 %s\n", kernels[i]->traits.name);

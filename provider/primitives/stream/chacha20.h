@@ -34,8 +34,9 @@ struct text_to_hash {
 };
 
 /*
- * The same, while it hashes. Before its first pass writes, it takes `first_pass_blocks` of the text;
- * before each other, as many as a pass has; but no more than `blocks` in all. It moves `next` on.
+ * The same, while it hashes. Before its first pass writes, it takes `first_pass_blocks` of the
+ * text; before each other, as many as a pass has; but no more than `blocks` in all. It moves `next`
+ * on.
  */
 typedef void chacha20_hashing_fn(struct chacha20 *stream, uint8_t *out, const uint8_t *in,
                                  size_t size, struct poly1305 *poly, struct text_to_hash *text);
@@ -45,8 +46,23 @@ struct chacha20_kernel {
     struct kernel_traits traits;
     size_t pass_bytes;
     chacha20_fn *crypt;
-    chacha20_hashing_fn *crypt_hashing; /* optional; its sum is that of the generated kernels */
+    chacha20_fn *crypt_short;
+    size_t short_bytes; /* the most keystream that it makes; 0 if there is no such function */
+
+    /* Optional. Only a generated kernel of Poly1305's can go on from the sum that it leaves. */
+    chacha20_hashing_fn *crypt_hashing;
+    size_t hashing_pass_bytes;
+    size_t
+        unstitched_bytes; /* an encryption up to this is best hashed afterwards; at least a pass */
 };
+
+static inline chacha20_fn *chacha20_function_for(const struct chacha20_kernel *kernel, size_t size,
+                                                 bool makes_poly_key)
+{
+    return size + (makes_poly_key ? CHACHA20_BLOCK_BYTES : 0) <= kernel->short_bytes
+               ? kernel->crypt_short
+               : kernel->crypt;
+}
 
 extern const struct primitive chacha20_primitive;
 extern const struct chacha20_kernel chacha20_reference;
@@ -79,7 +95,7 @@ static inline size_t chacha20_keystream_left(const struct chacha20 *stream)
     return -stream->used % CHACHA20_BLOCK_BYTES;
 }
 
-/* Takes no more than is left. */
+/* Takes at least one byte, and no more than is left. */
 void chacha20_use_keystream(struct chacha20 *stream, uint8_t *out, const uint8_t *in, size_t size);
 
 /* What follows a kernel's call on these bytes: the count, and the rest after its whole blocks. */
@@ -94,8 +110,18 @@ static inline void chacha20_complete(struct chacha20 *stream, uint8_t *out, cons
         chacha20_use_keystream(stream, out + size - rest, in + size - rest, rest);
 }
 
+/* The longer case of the next function. */
+void chacha20_crypt_past_block(const struct chacha20_kernel *kernel, struct chacha20 *stream,
+                               uint8_t *out, const uint8_t *in, size_t size);
+
 /* Takes any number of bytes, anywhere in the stream. Buffers overlap as for a kernel. */
-void chacha20_crypt(const struct chacha20_kernel *kernel, struct chacha20 *stream, uint8_t *out,
-                    const uint8_t *in, size_t size);
+static inline void chacha20_crypt(const struct chacha20_kernel *kernel, struct chacha20 *stream,
+                                  uint8_t *out, const uint8_t *in, size_t size)
+{
+    if (size > chacha20_keystream_left(stream))
+        chacha20_crypt_past_block(kernel, stream, out, in, size);
+    else if (size > 0)
+        chacha20_use_keystream(stream, out, in, size);
+}
 
 #endif
