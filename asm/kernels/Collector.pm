@@ -8,7 +8,9 @@ use List::Util qw(max);
 use PerlAsm::Features qw(feature_set);
 use kernels::Kinds    qw(%KINDS %ARGUMENTS_BEFORE_WORKSPACE);
 
-our @EXPORT_OK = qw(collect);
+our @EXPORT_OK = qw(collect uses_512_bits);
+
+sub uses_512_bits ($kernel) { return ( $kernel->{widest} // 0 ) == 64 }
 
 sub _put ( $hash, $key, $value, $what ) {
     die "$what is given twice\n" if exists $hash->{$key};
@@ -26,7 +28,8 @@ sub _reach ( $all, $kernel, $symbol ) {
     die "$symbol is not constant-time, as $kernel->{name} claims to be\n"
         if $kernel->{constant_time} && !$function->{constant_time};
     $function->{is_reached} = 1;
-    $kernel->{$_} = max( $kernel->{$_} // 0, $function->{$_} ) for qw(stack_bytes workspace_bytes);
+    $kernel->{$_} = max( $kernel->{$_} // 0, $function->{$_} )
+        for qw(stack_bytes workspace_bytes widest);
     return;
 }
 
@@ -76,8 +79,15 @@ sub _check_functions ( $all, $kernel ) {
     return;
 }
 
+# The planner chooses a fused mode by its block kernel alone.
+sub _check_fused_width ( $all, $kernel ) {
+    die "$kernel->{name} has 512-bit code, which $kernel->{block} does not\n"
+        if uses_512_bits($kernel) && !uses_512_bits( $all->{kernels}{ $kernel->{block} } );
+    return;
+}
+
 # Returns `kernels`, `forms` and `functions`, each by name. A kernel gains its `roles` and `members`,
-# and the most `stack_bytes` and `workspace_bytes` that any of its functions takes.
+# and the most `stack_bytes`, `workspace_bytes` and `widest` vector that any of its functions takes.
 sub collect (@manifests) {
     my $listed = sub ($list) {
         map { ( $_->{$list} // [] )->@* } @manifests;
@@ -101,6 +111,7 @@ sub collect (@manifests) {
         for $listed->('roles');
     _add_borrowed_roles( \%all, $_ ) for @kernels;
     _check_functions( \%all, $_ )    for @kernels;
+    _check_fused_width( \%all, $_ )  for grep { $_->{block} } @kernels;
 
     my @unreached = grep { !$all{functions}{$_}{is_reached} } sort keys $all{functions}->%*;
     die "no kernel reaches @unreached\n" if @unreached;

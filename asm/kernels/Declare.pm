@@ -75,7 +75,7 @@ sub declare_form (%form) {
     return _declare( forms => { %form{qw(name bytes)}, prepare => \%prepare }, qw(name bytes) );
 }
 
-# All that was declared and generated since the last call.
+# All that was declared since the last call, and what perlasm knows of each function generated.
 sub take_manifest () {
     return {
         delete %manifest{qw(kernels members roles forms)},

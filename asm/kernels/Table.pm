@@ -5,7 +5,8 @@ use v5.36;
 use Exporter 'import';
 use List::Util qw(uniq);
 
-use kernels::Kinds qw(%KINDS);
+use kernels::Collector qw(uses_512_bits);
+use kernels::Kinds     qw(%KINDS);
 
 our @EXPORT_OK = qw(table_source helpers_header);
 
@@ -40,6 +41,7 @@ sub _traits ($kernel) {
         'traits.needs'         => join( ' | ', map {"CPU_\U$_"} $kernel->{features}->@* ) || 0,
         'traits.constant_time' => $kernel->{constant_time} ? 'true' : 'false',
         'traits.by_name_only'  => $kernel->{by_name_only}  ? 'true' : 'false',
+        'traits.uses_512_bits' => uses_512_bits($kernel)   ? 'true' : 'false',
         'traits.kind'          => "KERNEL_\U$kernel->{kind}",
         'traits.primitive'     => _primitive($kernel) ? q{&} . _primitive($kernel) : 'NULL',
         map { ( "traits.$_" => $kernel->{$_} // 0 ) } qw(stack_bytes workspace_bytes),

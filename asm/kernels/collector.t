@@ -98,11 +98,11 @@ refused( 'no kernel reaches stray',
     sub { kernel( %TOY, name => 'stray', arguments => 0, body => \&nothing ) } );
 refused( 'toy-typo, which is not among the kernels',
     sub { function( 'ofb', name => 'toy-typo' ) } );
-refused( 'toy-keys, which is not among the forms', \&nothing, form => 'toy-keys' );
-refused( 'toy-avx2 can have no role absorb',       sub { function('absorb') } );
-refused( 'toy-avx2 has no ofb of its own',         $sharer->( shares => { ofb => $TOY{name} } ) );
-refused( 'toy-typo, which is not among the kernels', $sharer->( block => 'toy-typo' ) );
-refused( 'toy-other has no function',              $sharer->( shares => {} ) );
+refused( 'toy-keys, which is not among the forms',   \&nothing, form => 'toy-keys' );
+refused( 'toy-avx2 can have no role absorb',         sub { function('absorb') } );
+refused( 'toy-avx2 has no ofb of its own',           $sharer->( shares => { ofb => $TOY{name} } ) );
+refused( 'toy-typo, which is not among the kernels', $sharer->( block  => 'toy-typo' ) );
+refused( 'toy-other has no function',                $sharer->( shares => {} ) );
 
 my $in_workspace = sub ( $role, $arguments ) {
     my $body = sub (@) { store( scratch(5000), zero() ) };
@@ -115,4 +115,24 @@ source_has(
 );
 refused( 'no workspace where toy_avx2_ofb',     $in_workspace->( 'ofb',     4 ) );
 refused( 'no workspace where toy_avx2_set_key', $in_workspace->( 'set_key', 3 ) );
+
+my %AVX512 = ( features => ['avx512'] );
+my $clear  = sub ( $memory, @ ) { store( at($memory), zero() ) };
+my $clears = sub (%changes) { kernel_function( { %TOY, %AVX512, %changes }, 'ofb', 1, $clear ) };
+my $narrow = sub (@arguments) { merged( @arguments, %AVX512 ) };
+my $WIDE   = '.traits.uses_512_bits = true,';
+unlike( table_source( $narrow->( sub { $clears->( width => 32 ) } ) ),
+    qr/\Q$WIDE/xms, 'AVX-512 on 256 bits is not wide' );
+source_has( $narrow->($clears),                                                       $WIDE );
+source_has( $narrow->( sub { form( %AVX512, both => $clear ) }, form => 'toy-keys' ), $WIDE );
+
+$all = $narrow->( sub { $clears->(); $sharer->( %AVX512, shares => { ofb => $TOY{name} } )->() } );
+is( $all->{kernels}{'toy-other'}{widest}, 64, 'a shared function brings its width' );
+
+my $fused = sub {
+    my %other = ( %AVX512, name => 'toy-other', block => $TOY{name} );
+    declare_kernel( block => { %TOY, %other } );
+    $clears->(%other);
+};
+refused( 'toy-other has 512-bit code, which toy-avx2 does not', $fused );
 done_testing;

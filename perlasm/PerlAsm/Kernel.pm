@@ -91,7 +91,7 @@ sub kernel (%declared) {
             my @results   = $declared{body}->( map { _argument( 'scalar', 8, $_ ) } @registers );
             _compile( $kernel, $declared{returns} ? $results[0] : () );
             add_code( kernel_lines($kernel) );
-            add_function( $kernel->%{qw(name features constant_time)},
+            add_function( $kernel->%{qw(name features constant_time widest)},
                 %declared{arguments}, memory_needs($kernel) );
         }
     );

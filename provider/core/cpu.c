@@ -121,6 +121,12 @@ bool cpu_multiplies_evenly(const struct cpu_report *report)
     return !is_intel(report) || (report->subleaf2_edx & SUBLEAF2_MCDT_NO) != 0;
 }
 
+/* Skylake-SP and -X, Cascade Lake and Cooper Lake. */
+bool cpu_is_slowed_by_512_bits(const struct cpu_model *model)
+{
+    return strcmp(model->vendor, "GenuineIntel") == 0 && model->family == 6 && model->model == 85;
+}
+
 bool cpu_has_sm4(const struct cpu_report *report)
 {
     return (cpu_decode(report) & CPU_AVX2) != 0 && (report->subleaf1_eax & BIT(2)) != 0;

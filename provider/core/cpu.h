@@ -58,6 +58,9 @@ cpu_features cpu_decode(const struct cpu_report *report);
 /* Whether a vector multiplication's time is free of its operands, whatever MXCSR holds. */
 bool cpu_multiplies_evenly(const struct cpu_report *report);
 
+/* Whether 512-bit code would lower the clock for the rest of the program too. */
+bool cpu_is_slowed_by_512_bits(const struct cpu_model *model);
+
 /* SM4's own instructions. They are no cpu_feature, since no kernel of ours needs them. */
 bool cpu_has_sm4(const struct cpu_report *report);
 

@@ -1,18 +1,10 @@
 #include "core/planner.h"
 
-#include <string.h>
-
 const char *constant_time_name(enum constant_time setting)
 {
     static const char *const names[] = {"preferred", "standard", "required"};
 
     return names[setting - CONSTANT_TIME_PREFERRED];
-}
-
-/* Skylake-SP and -X, Cascade Lake and Cooper Lake. */
-bool is_slowed_by_512_bits(const struct cpu_model *model)
-{
-    return strcmp(model->vendor, "GenuineIntel") == 0 && model->family == 6 && model->model == 85;
 }
 
 /* The kernel's place in the `kernels` setting, or named_count if it is not there. */

@@ -38,9 +38,6 @@ struct ranking {
 
 const char *constant_time_name(enum constant_time setting);
 
-/* Whether 512-bit code would lower the clock for the rest of the program too. */
-bool is_slowed_by_512_bits(const struct cpu_model *model);
-
 /* Lists the kernels that the policy allows: the named ones, and then the quickest on a long run. */
 void rank_kernels(struct ranking *ranking, struct kernel_walk walk, enum work work,
                   const struct kernel_policy *policy);

@@ -24,7 +24,8 @@ sub with_traps ($path) {
     cmp_ok scalar keys %length_at, '>', 10_000, 'there are 512-bit instructions to trap';
     for my $section ( Errata::code_sections($path) ) {
         my $start = $section->{address};
-        for my $address ( grep { $_ >= $start && $_ < $start + $section->{size} } keys %length_at ) {
+        for my $address ( grep { $_ >= $start && $_ < $start + $section->{size} } keys %length_at )
+        {
             substr $image, $address - $start + $section->{offset}, $length_at{$address},
                 "\x0f\x0b" . "\x90" x ( $length_at{$address} - 2 );
         }

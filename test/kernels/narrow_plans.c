@@ -23,10 +23,10 @@ static void check_models(void)
 
         const struct cpu_model model = cpu_model_of(&report);
 
-        CHECK(is_slowed_by_512_bits(&model), "%#x may run 512-bit code", signatures[i]);
+        CHECK(cpu_is_slowed_by_512_bits(&model), "%#x may run 512-bit code", signatures[i]);
     }
     for (size_t i = 0; i < COUNT_OF(unharmed); i++)
-        CHECK(!is_slowed_by_512_bits(&unharmed[i]), "%s %u %u gets no 512-bit code",
+        CHECK(!cpu_is_slowed_by_512_bits(&unharmed[i]), "%s %u %u gets no 512-bit code",
               unharmed[i].vendor, unharmed[i].family, unharmed[i].model);
 }
 
