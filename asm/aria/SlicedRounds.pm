@@ -25,7 +25,7 @@ sub _sboxes_add_keys ($keys) { return uses_aes() && !$keys->is_per_lane }
 sub _diffuse ( $keys, $row, $slices, $sums ) {
     my @column = map { load($_) } $slices->@[ grid_column($row) ];
     my @keys   = map { [ _sboxes_add_keys($keys) ? () : $keys->slice($_) ] } grid_row($row);
-    if ( has('avx512') ) {
+    if ( has('avx512') && !_sboxes_add_keys($keys) ) {
         my @parts
             = map { unfused( xor_all( load( $keys[$_]->@* ), @column[ $_ ^ 2, $_ ^ 3 ] ) ) } 0 .. 3;
         return map { unfused( xor_all( $parts[$_], $column[ $_ ^ 1 ], $sums->[$_] ) ) } 0 .. 3;

@@ -48,9 +48,9 @@ sub _tree ( $leaf, $choose, $number, @choosers ) {
 }
 
 sub _tree_under_masks ( $leaf, $index, @strides ) {
-    my @choosers = map {
-        { stride => $_, bit => vptestmd( $index, constant( pack 'V', $_ * width() / 4 ) ) }
-    } @strides;
+    my @choosers
+        = map { { stride => $_, bit => vptestmd( $index, constant( pack 'V', $_ * width() / 4 ) ) } }
+        @strides;
     my $choose = sub ( $clear, $set, $bit ) { vpblendmd( $clear, $set, { mask => $bit } ) };
     return _tree( $leaf, $choose, 0, @choosers );
 }
@@ -58,7 +58,8 @@ sub _tree_under_masks ( $leaf, $index, @strides ) {
 # On 256 bits the permutes would queue for Intel's one shuffle port, so there one comes last.
 sub _permute ( $vectors, $places, $byte ) {
     my $index = $byte ? psrld( $places, 8 * $byte ) : $places;
-    return vpermd( $index, _tree_under_masks( sub ($i) { $vectors->[$i] }, $index, 1, 2, 4, 8, 16 ) )
+    return vpermd( $index,
+        _tree_under_masks( sub ($i) { $vectors->[$i] }, $index, 1, 2, 4, 8, 16 ) )
         if width() == 32;
     my $in_pair = sub ($i) { vpermt2d( $vectors->[$i], $index, $vectors->[ $i + 1 ] ) };
     return _tree_under_masks( $in_pair, $index, 2, 4, 8 );

@@ -121,7 +121,7 @@ sub _in_registers ($cipher) {
     );
 }
 
-# Without AVX-512, a target says how many `batches` take turns.
+# A target says how many `batches` take turns in memory, or else keeps one in 32 registers.
 sub sliced_kernels ( $cipher, @targets ) {
     for my $target (@targets) {
         my @features = $target->{features}->@*;
@@ -133,9 +133,7 @@ sub sliced_kernels ( $cipher, @targets ) {
             keys_decide_direction => 1,
             constant_time         => 1,
             block_bytes           => 16,
-            ( grep { $_ eq 'avx512' } @features )
-            ? _in_registers($cipher)
-            : _in_memory( $cipher, $target->{batches} ),
+            $target->{batches} ? _in_memory( $cipher, $target->{batches} ) : _in_registers($cipher),
         );
     }
     return;

@@ -14,10 +14,13 @@ use camellia::SlicedRounds qw(feistel_round fl_layer run_rounds);
 
 my $FOR_TABLES = 5;    # registers
 
+sub _scheduled ( $step, @arguments ) {
+    return scheduled( sub { $step->(@arguments) }, registers => vector_registers() - $FOR_TABLES );
+}
+
 sub _round ( $batch, $half, $round_keys ) {
     my @halves = map { [ half_of( $batch, $_ ) ] } $half, 1 - $half;
-    my $round  = sub { store_half( $batch, 1 - $half, feistel_round( $half, $round_keys, @halves ) ) };
-    return scheduled( $round, registers => vector_registers() - $FOR_TABLES );
+    return store_half( $batch, 1 - $half, feistel_round( $half, $round_keys, @halves ) );
 }
 
 sub _fl_layer ( $batch, @fl_keys ) {
@@ -37,7 +40,7 @@ sub _leave ( $batch, $keys ) {
 sub _rounds_and_exit ( $keys, $start, $end, $pairs_done ) {
     my $for_all = sub ($step) {
         return sub (@arguments) {
-            each_batch( $start, $end, sub ($batch) { $step->( $batch, @arguments ) } );
+            each_batch( $start, $end, sub ($batch) { _scheduled( $step, $batch, @arguments ) } );
         };
     };
     run_rounds( $keys, $pairs_done, [], $for_all->( \&_round ), $for_all->( \&_fl_layer ) );

@@ -18,17 +18,21 @@ my %AESNI = ( form => 'camellia-sliced-aesni', shares => { set_key => 'camellia-
 my %IN_REGISTERS = camellia::SlicedInRegisters::wide_arguments();
 my %IN_MEMORY    = camellia::SlicedInMemory::wide_arguments();
 my %IN_WORKSPACE = ( %IN_MEMORY, workspace => 1 );
-my %VL           = ( width => 32 );
+my %VL           = ( width                 => 32 );
 
 my @TARGETS = (
-    { name => 'camellia-gfni-avx512',    features => [qw(gfni avx512)],  %GFNI,  %IN_REGISTERS },
-    { name => 'camellia-gfni-avx512vl',  features => [qw(gfni avx512)],  %GFNI,  %IN_REGISTERS, %VL },
-    { name => 'camellia-gfni-avx2',      features => [qw(gfni avx2)],    %GFNI,  %IN_WORKSPACE },
-    { name => 'camellia-vaes-avx2',      features => ['vaes'],           %AESNI, %IN_WORKSPACE },
-    { name => 'camellia-aesni-avx512vl', features => [qw(aesni avx512)], %AESNI, %IN_WORKSPACE, %VL },
-    { name => 'camellia-aesni-avx2',     features => [qw(aesni avx2)],   %AESNI, %IN_WORKSPACE },
-    { name => 'camellia-aesni-avx',      features => [qw(aesni avx)],    %AESNI, %IN_MEMORY },
-    { name => 'camellia-aesni-sse',      features => ['aesni'],          %AESNI, %IN_MEMORY },
+    { name => 'camellia-gfni-avx512',   features => [qw(gfni avx512)], %GFNI,  %IN_REGISTERS },
+    { name => 'camellia-gfni-avx512vl', features => [qw(gfni avx512)], %GFNI,  %IN_REGISTERS, %VL },
+    { name => 'camellia-gfni-avx2',     features => [qw(gfni avx2)],   %GFNI,  %IN_WORKSPACE },
+    { name => 'camellia-vaes-avx2',     features => ['vaes'],          %AESNI, %IN_WORKSPACE },
+    {
+        name     => 'camellia-aesni-avx512vl',
+        features => [qw(aesni avx512)],
+        %AESNI, %IN_WORKSPACE, %VL
+    },
+    { name => 'camellia-aesni-avx2', features => [qw(aesni avx2)], %AESNI, %IN_WORKSPACE },
+    { name => 'camellia-aesni-avx',  features => [qw(aesni avx)],  %AESNI, %IN_MEMORY },
+    { name => 'camellia-aesni-sse',  features => ['aesni'],        %AESNI, %IN_MEMORY },
 );
 
 for my $target (@TARGETS) {

@@ -8,11 +8,11 @@ use kernels::Declare;
 use misty_family::SlicedKernels qw(kernel_around);
 
 my @TARGETS = (
-    { name => 'kasumi-bitsliced-avx512', features => ['avx512'], workspace => 1 },
+    { name => 'kasumi-bitsliced-avx512',   features => ['avx512'], workspace => 1 },
     { name => 'kasumi-bitsliced-avx512vl', features => ['avx512'], width => 32, workspace => 1 },
-    { name => 'kasumi-bitsliced-avx2',   features => ['avx2'],   workspace => 1 },
-    { name => 'kasumi-bitsliced-avx',    features => ['avx'] },
-    { name => 'kasumi-bitsliced-sse2',   features => [] },
+    { name => 'kasumi-bitsliced-avx2',     features => ['avx2'],   workspace => 1 },
+    { name => 'kasumi-bitsliced-avx',      features => ['avx'] },
+    { name => 'kasumi-bitsliced-sse2',     features => [] },
 );
 
 kernel_around( \&sliced_rounds, %$_, primitive => 'kasumi_cipher' ) for @TARGETS;

@@ -8,11 +8,11 @@ use misty_family::SlicedKernels qw(kernel_around);
 use misty1::SlicedRounds        qw(sliced_rounds result_places);
 
 my @TARGETS = (
-    { name => 'misty1-bitsliced-avx512', features => ['avx512'], workspace => 1 },
+    { name => 'misty1-bitsliced-avx512',   features => ['avx512'], workspace => 1 },
     { name => 'misty1-bitsliced-avx512vl', features => ['avx512'], width => 32, workspace => 1 },
-    { name => 'misty1-bitsliced-avx2',   features => ['avx2'],   workspace => 1 },
-    { name => 'misty1-bitsliced-avx',    features => ['avx'] },
-    { name => 'misty1-bitsliced-sse2',   features => [] },
+    { name => 'misty1-bitsliced-avx2',     features => ['avx2'],   workspace => 1 },
+    { name => 'misty1-bitsliced-avx',      features => ['avx'] },
+    { name => 'misty1-bitsliced-sse2',     features => [] },
 );
 
 kernel_around(

@@ -26,7 +26,8 @@ sub _moved_left ( $self, $count, $move ) {
 }
 
 sub rotated_left ( $self, $count ) {
-    return $self->_moved_left( $count, sub ( $bits, $bytes ) { palignr( $bits, $bits, 16 - $bytes ) } );
+    return $self->_moved_left( $count,
+        sub ( $bits, $bytes ) { palignr( $bits, $bits, 16 - $bytes ) } );
 }
 
 sub shifted_left ( $self, $count ) { return $self->_moved_left( $count, \&pslldq ) }

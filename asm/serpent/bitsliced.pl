@@ -32,7 +32,9 @@ sub to_blocks (@state) {
 
 sub keyed ( $keys, $round, @state ) {
     my $key = at( $keys, $KEY_BYTES * $round )->aligned;
-    return map { $state[$_] ^ $key->plus( 32 * ( $_ % 4 ) + 16 * ( $_ >> 2 ) )->splat(16) } keys @state;
+    return
+        map { $state[$_] ^ $key->plus( 32 * ( $_ % 4 ) + 16 * ( $_ >> 2 ) )->splat(16) }
+        keys @state;
 }
 
 sub substituted ( $name, @state ) {
@@ -91,7 +93,7 @@ sub spread_keys ( $direction, $keys, $schedule ) {
             store( at( $keys, 32 * $word ), pcmpeqb( $bytes & $bits, $bits ) );
         }
         $keys += $KEY_BYTES;
-        $_    += 16 for $schedule, $corrections;
+        $_ += 16 for $schedule, $corrections;
     };
     return repeat( $KEYS, [ \( $keys, $schedule, $corrections ) ], $one_key );
 }

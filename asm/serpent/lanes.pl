@@ -9,11 +9,11 @@ use modes::Lanes    qw(row_bytes lane_kernels for_each_row);
 use serpent::Rounds qw(key_corrections crypt_sets);
 
 my @TARGETS = (
-    { name => 'serpent-lanes-avx512', features => ['avx512'] },
+    { name => 'serpent-lanes-avx512',   features => ['avx512'] },
     { name => 'serpent-lanes-avx512vl', features => ['avx512'], width => 32 },
-    { name => 'serpent-lanes-avx2',   features => ['avx2'] },
-    { name => 'serpent-lanes-avx',    features => ['avx'] },
-    { name => 'serpent-lanes-sse2',   features => [] },
+    { name => 'serpent-lanes-avx2',     features => ['avx2'] },
+    { name => 'serpent-lanes-avx',      features => ['avx'] },
+    { name => 'serpent-lanes-sse2',     features => [] },
 );
 
 my @SETS = ( 0, 1 );

@@ -32,19 +32,19 @@ sub keystream ( $keys, $block, $count, $vectors ) {
 }
 
 # Its batch is two passes, so that what is left suits the next kernel.
-my %TRIPLE    = ( vectors => 12, batch      => 48 );
-my %NARROW    = ( vectors => 4,  operations => [qw(ecb_encrypt ecb_decrypt ctr)] );
-my %CORRECTED = ( form    => 'serpent-corrected' );
+my %TRIPLE      = ( vectors  => 12, batch      => 48 );
+my %NARROW      = ( vectors  => 4,  operations => [qw(ecb_encrypt ecb_decrypt ctr)] );
+my %CORRECTED   = ( form     => 'serpent-corrected' );
 my %UNDER_MASKS = ( features => ['avx512'], exact => 4, masked => 1 );
 
 my @TARGETS = (
     { name => 'serpent-wordsliced-avx512',   %UNDER_MASKS, vectors => 24 },
     { name => 'serpent-wordsliced-avx512vl', %UNDER_MASKS, vectors => 16, width => 32 },
-    { name => 'serpent-triple-avx2',     features => ['avx2'], %TRIPLE, %CORRECTED },
-    { name => 'serpent-wordsliced-avx2', features => ['avx2'], vectors => 8, %CORRECTED },
-    { name => 'serpent-narrow-avx2',     features => ['avx2'], %NARROW, %CORRECTED },
-    { name => 'serpent-wordsliced-avx',  features => ['avx'],  vectors => 8, %CORRECTED },
-    { name => 'serpent-wordsliced-sse2', features => [],       vectors => 8, %CORRECTED },
+    { name => 'serpent-triple-avx2',         features => ['avx2'], %TRIPLE, %CORRECTED },
+    { name => 'serpent-wordsliced-avx2',     features => ['avx2'], vectors => 8, %CORRECTED },
+    { name => 'serpent-narrow-avx2',         features => ['avx2'], %NARROW, %CORRECTED },
+    { name => 'serpent-wordsliced-avx',      features => ['avx'],  vectors => 8, %CORRECTED },
+    { name => 'serpent-wordsliced-sse2',     features => [],       vectors => 8, %CORRECTED },
 );
 
 for my $target (@TARGETS) {

@@ -91,7 +91,9 @@ sub keyed_round ( $state, $addends ) {
     my @pairs = ( $w[0] ^ $w[1], $w[2] ^ $w[3] );
     return map {
         xor_all(
-            $w[ $_ ^ 3 ], $addends->[$_], $pairs[ $_ >> 1 ],
+            $w[ $_ ^ 3 ],
+            $addends->[$_],
+            $pairs[ $_ >> 1 ],
             from_column( \%v,       $_ ),
             from_column( \%twice_v, $_ - 2 )
         )
@@ -119,11 +121,13 @@ sub compress_block ( $hash, $in ) {
     my @message = load_columns($in);
     my @start   = map { $hash->[$_] ^ $message[$_] } 0 .. 3;
     my @state
-        = width() == 16 ? ( $hash->@*, @start ) : map { join_lanes( $hash->[$_], $start[$_] ) } 0 .. 3;
+        = width() == 16 ? ( $hash->@*, @start ) : map { join_lanes( $hash->[$_], $start[$_] ) }
+        0 .. 3;
 
     my $constants = address_of( round_constants() );
     my $round     = sub {
-        @state = scheduled( sub { one_round( $constants, @state ) }, registers => 14, reach => 100 );
+        @state
+            = scheduled( sub { one_round( $constants, @state ) }, registers => 14, reach => 100 );
         $constants += 4 * width();
     };
     repeat( rounds(), [ \@state, \$constants ], $round );

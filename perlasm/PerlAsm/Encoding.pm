@@ -86,6 +86,7 @@ sub _mnemonic ( $traits, $is_sse ) {
 sub _apply_limits ( $node, $traits ) {
     my $vex_only = $traits->{encoding} || $traits->{wide} && !has( $traits->{wide} );
     if ( $vex_only && has('avx512') ) {
+        current_function()->{contested} |= $VEX_REGISTERS;    # other values then start above them
         $node->{limits} = [ map { _is_vector($_) ? $VEX_REGISTERS : 0 } $node->{operands}->@* ];
         $node->{result_limit} = $VEX_REGISTERS if _is_vector( $node->{result} );
     }

@@ -193,7 +193,7 @@ sub wide_multiplier ($common) {
     my %fixed   = has('bmi2') ? ()   : ( result_limit => $rax, high_limit => $rdx );
     my $copy;
 
-    current_function()->{contested} = $implied | $rdx;
+    current_function()->{contested} |= $implied | $rdx;
     return sub ($factor) {
         my %node = ( %fixed, high => new_value( 'scalar', 8 ), fold => 1, limits => [$implied] );
         $copy = _scalar_from( 'mov', 8, [$common], fold => 0, result_limit => $implied )

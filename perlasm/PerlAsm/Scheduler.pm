@@ -19,7 +19,7 @@ my %PER_CYCLE = ( any => 4, shuffle => 2, aes => 2 );
 sub _unit ($node) {
     return 'store'   if $node->{writes};
     return 'load'    if $node->{memory} && $node->{mnemonic} =~ /\Av?(?:mov|p?broadcast)/xms;
-    return 'aes'     if $node->{mnemonic} =~ /aes|gf2p8/xms;
+    return 'aes'     if $node->{mnemonic}                    =~ /aes|gf2p8/xms;
     return 'shuffle' if $node->{mnemonic} =~ /shuf|unpck|align|ps[lr]l|perm|insert|extract/xms;
     return 'any';
 }
@@ -48,7 +48,7 @@ sub _steps ($nodes) {
         my $step = { node => $node, unit => _unit($node), ready => 0 };
         my @uses = uniq $node->{uses}->@*;
         $step->{reads} = [ grep { _takes_register($_) } @uses ];
-        $step->{after} = [ map  { $maker{$_} // () } @uses ];
+        $step->{after} = [ map { $maker{$_} // () } @uses ];
         if ( $node->{memory} ) {
             my $earlier = $accesses{ _place_of( $node->{memory} ) } //= [];
             push $step->{after}->@*, grep { $node->{writes} || $_->{node}{writes} } $earlier->@*;
@@ -68,7 +68,8 @@ sub _must_wait ( $self, $step ) {
     return any {
               $_->{is_placed}
             ? $_->{ready} > $self->{cycle}
-            : $_->{unit} ne 'load' || _must_wait( $self, $_ )
+            : $_->{unit} ne 'load'
+            || _must_wait( $self, $_ )
     } $step->{after}->@*;
 }
 
@@ -85,7 +86,8 @@ sub _place ( $self, $step ) {
     _place( $self, $_ ) for $step->{after}->@*;
     record_nodes( $step->{node} );
     $step->{is_placed} = 1;
-    $self->{live} += ( $step->{makes} // 0 ) - grep { --$self->{readers}{$_} == 0 } $step->{reads}->@*;
+    $self->{live}
+        += ( $step->{makes} // 0 ) - grep { --$self->{readers}{$_} == 0 } $step->{reads}->@*;
     return if !$PER_CYCLE{ $step->{unit} };
     $step->{ready} = $self->{cycle} + _latency($step);
     $self->{busy}{$_}++ for 'total', $step->{unit};
@@ -108,11 +110,13 @@ sub _next_step ( $self, $waiting ) {
             if ( _can_start( $self, $step ) ) {
                 my $growth = _growth( $self, $step );
                 return $step
-                    if $reach == $self->{reach} - 1 || $growth <= 0 || $peak + $growth <= $self->{registers};
+                    if $reach == $self->{reach} - 1
+                    || $growth <= 0
+                    || $peak + $growth <= $self->{registers};
             }
         }
-        $live += ( $step->{makes} // 0 )
-            - grep { ++$read{$_} == $self->{readers}{$_} } $step->{reads}->@*;
+        $live += ( $step->{makes} // 0 ) - grep { ++$read{$_} == $self->{readers}{$_} }
+            $step->{reads}->@*;
         $peak = max( $peak, $live );
     }
     return;

@@ -31,7 +31,7 @@ sub within (%how) {
 sub shifts_in ($assembly) { return $assembly =~ /pslld[ ].*?(\d+)$/gxms }
 
 test_kernel( [], \&chains );
-test_kernel( [], within( registers => 14 ), name => 'tight' );
+test_kernel( [], within( registers => 14 ),               name => 'tight' );
 test_kernel( [], within( registers => 99, reach => 999 ), name => 'loose' );
 my ( $plain, @others ) = run_generated();
 like $plain, qr/[^\0]/xms, 'the chains give a result';
