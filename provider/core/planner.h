@@ -23,6 +23,7 @@ struct kernel_policy {
     const struct kernel_traits *const *named; /* the `kernels` setting, in its order */
     size_t named_count;
     const struct profile *profile; /* NULL for the generic one */
+    bool avoids_512_bits;          /* unless the kernel is named */
 };
 
 struct candidate {
