@@ -138,6 +138,8 @@ provider_args = ['-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-p
 provider_args += cc.get_supported_arguments('-fcf-protection=full', '-fstack-protector-strong',
                                             '-fstack-clash-protection', '-fno-plt',
                                             '-falign-functions=64')
+# Whatever -march the builder gives, only a kernel may bring 512-bit code.
+provider_args += cc.get_supported_arguments('-mprefer-vector-width=256')
 
 module_link_args = ['-Wl,-z,relro,-z,now,-z,noexecstack', '-Wl,--gc-sections']
 if get_option('b_sanitize') == 'none'

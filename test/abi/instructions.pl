@@ -1,9 +1,10 @@
 #!/usr/bin/perl
 # Reads the machine code of every generated kernel, whether or not this CPU can run it.
-# Usage: instructions.pl CORE_ARCHIVE ARCHIVE_OF_BAD_EXAMPLES
+# Usage: instructions.pl CORE_ARCHIVE ARCHIVE_OF_BAD_EXAMPLES MANIFEST...
 use v5.36;
 
 use File::Temp ();
+use JSON::PP   qw(decode_json);
 use List::Util qw(any none);
 use Test::More;
 
@@ -41,8 +42,7 @@ sub functions_in ( $archive, $member ) {
 
 # The functions of each object that was assembled from a .S file.
 sub objects_in ($archive) {
-    return
-        map { functions_in( $archive, $_ ) }
+    return map { functions_in( $archive, $_ ) }
         map {/\A(.*[.]S[.]o)$/xms} output_of( qw(ar t), $archive );
 }
 
@@ -66,20 +66,25 @@ sub returns_clean (@code) {
     return 1;
 }
 
+# The planner believes these.
+my %is_declared_512;
+
 sub faults_of ( $object, $name ) {
     my @own    = $object->{$name}->@*;
     my @all    = with_subroutines( $object, $name );
     my $wide   = any { $_ =~ $WIDE_REGISTER } @all;
     my $vex    = any {/\A(?:[{]\w+[}]\s)?v/xms} @all;
+    my $is_512 = any {/\bzmm/xms} @all;
     my @legacy = grep { /\bxmm\d/xms && !/\A(?:[{]\w+[}]\s)?v/xms } @all;
 
     # SHA-NI has no VEX form, and costs nothing beside VEX code that leaves the upper halves clean.
     @legacy = grep { !/\Asha/xms } @legacy if !$wide;
     return (
-        ( any {/[(]bad[)]/xms} @all ) ? 'unreadable'     : (),
-        $own[0] ne 'endbr64'          ? 'no endbr64'     : (),
-        $wide && !returns_clean(@own) ? 'no vzeroupper'  : (),
-        $vex && @legacy               ? 'SSE beside VEX' : (),
+        ( any {/[(]bad[)]/xms} @all )           ? 'unreadable'              : (),
+        $own[0] ne 'endbr64'                    ? 'no endbr64'              : (),
+        $wide && !returns_clean(@own)           ? 'no vzeroupper'           : (),
+        $vex && @legacy                         ? 'SSE beside VEX'          : (),
+        ( $is_512 xor $is_declared_512{$name} ) ? 'not as wide as declared' : (),
     );
 }
 
@@ -96,7 +101,10 @@ sub faults_in ($archive) {
 
 plan skip_all => 'objdump is not installed' if none { -x "$_/objdump" } split /:/xms, $ENV{PATH};
 
-my ( $core, $bad_examples ) = @ARGV;
+my ( $core, $bad_examples, @manifests ) = @ARGV;
+$is_declared_512{ $_->{name} } = $_->{widest} == 64
+    for map { decode_json( join q{}, output_of( 'cat', $_ ) )->{functions}->@* } @manifests;
+
 my %faults = faults_in($core);
 cmp_ok scalar keys %faults, '>', 100, 'found ' . keys(%faults) . ' kernels';
 is_deeply [ map {"$_: $faults{$_}"} grep { $faults{$_} } sort keys %faults ], [], 'none is at fault'
@@ -105,7 +113,7 @@ is_deeply [ map {"$_: $faults{$_}"} grep { $faults{$_} } sort keys %faults ], []
 is_deeply { faults_in($bad_examples) },
     {
     without_landing_pad     => 'no endbr64',
-    dirty_on_one_way_out    => 'no vzeroupper',
+    dirty_on_one_way_out    => 'no vzeroupper, not as wide as declared',
     dirtied_by_a_subroutine => 'no vzeroupper',
     with_a_bad_opcode       => 'unreadable',
     mixing_encodings        => 'SSE beside VEX',

@@ -1,5 +1,5 @@
 misencoded = static_library('misencoded', 'misencoded.S')
-test('abi-instructions', perl, args: [files('instructions.pl'), core_library, misencoded],
+test('abi-instructions', perl, args: [files('instructions.pl'), core_library, misencoded, manifests],
      suite: 'abi', timeout: 300)
 
 # A sanitizer changes the stack and the linking, and brings its own unwinder.

@@ -13,7 +13,8 @@ struct kernel_policy policy_of_this_cpu(void)
     const struct cpu_model model = cpu_model_of(&report);
 
     return (struct kernel_policy){cpu_decode(&report), CONSTANT_TIME_PREFERRED,
-                                  .profile = profile_for(&model)};
+                                  .profile = profile_for(&model),
+                                  .avoids_512_bits = cpu_is_slowed_by_512_bits(&model)};
 }
 
 size_t listed_cycles(const struct kernel_sheet *sheet, const struct entry_point *entry)

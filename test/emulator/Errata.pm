@@ -12,6 +12,7 @@ my $MAP_3  = join q{|}, map { sprintf '\x%x3', $_ } 0 .. 15;
 my $AFFINE = qr/(?: \x62 (?:$MAP_3) .. | \xc4 (?:$MAP_3) . | \x0f\x3a ) [\xce\xcf]/xs;
 my $MASKED = qr/\x62 (?:$MAP_2) . [^\x00\x08\x20\x28\x40\x48] [\x78\x83]/xs;
 my $SHA1   = qr/\x0f\x3a\xcc/x;
+my $BYTES  = qr/(?= [\x62\xc4\x0f] ) (?: $AFFINE | $MASKED | $SHA1 )/x;
 
 my $LONGEST_INSTRUCTION = 15;
 
@@ -37,10 +38,10 @@ sub code_sections ($path) {
 
 # Disassembling a whole static program takes seconds. Returns the [start, end] of the ranges
 # that deserve it, each starting where a function does.
-sub suspect_ranges ( $section, $image, $symbols ) {
+sub suspect_ranges ( $section, $image, $symbols, $bytes ) {
     my $code = substr $image, $section->{offset}, $section->{size};
     my @ranges;
-    while ( $code =~ /(?= [\x62\xc4\x0f] ) (?= $AFFINE | $MASKED | $SHA1 )/gx ) {
+    while ( $code =~ /(?= $bytes )/gx ) {
         my $address = $section->{address} + pos $code;
         if ( !@ranges || $address > $ranges[-1][1] + $WORTHWHILE_GAP ) {
             my $function = first { $_ <= $address && $_ >= $section->{address} } $symbols->@*;
@@ -51,15 +52,16 @@ sub suspect_ranges ( $section, $image, $symbols ) {
     return @ranges;
 }
 
-# Returns a list of pairs: an instruction's address, and its length.
-sub find_instructions ( $path, $image ) {
+# Returns a list of pairs: an instruction's address, and its length. Other instructions can be
+# asked for, by how their bytes start and by their text.
+sub find_instructions ( $path, $image, $start = $BYTES, $text = $MNEMONIC ) {
     my @symbols = map { /\A (\w+) [ ] [tT] [ ]/x ? hex $1 : () }
       output_of( qw(nm --quiet --numeric-sort --reverse-sort), $path );
     my %length_at;
-    for my $range ( map { suspect_ranges( $_, $image, \@symbols ) } code_sections($path) ) {
+    for my $range ( map { suspect_ranges( $_, $image, \@symbols, $start ) } code_sections($path) ) {
         my @limits = ( "--start-address=$range->[0]", "--stop-address=$range->[1]" );
         for ( output_of( qw(objdump --disassemble --insn-width=15), @limits, $path ) ) {
-            my ( $address, $bytes ) = /\A \s* (\w+): \t ([^\t]+) \t $MNEMONIC/x or next;
+            my ( $address, $bytes ) = /\A \s* (\w+): \t ([^\t]+) \t $text/x or next;
             $length_at{ hex $address } = () = $bytes =~ /\w\w/gx;
         }
     }

@@ -128,6 +128,11 @@ routes = executable('routes', 'routes.c', dependencies: built_in)
 test('emulated-routes', if_needed, args: [emulate, routes], kwargs: emulated)
 test('emulated-routes-in-full', if_needed, args: [emulate, routes], kwargs: in_full)
 
+skylake = [files('skylake.t'), executable('skylake', 'skylake.c', '../faults/errand.c',
+                                          dependencies: built_in)]
+test('emulated-no-512-bits', perl, args: skylake, kwargs: emulated)
+test('emulated-no-512-bits-in-full', perl, args: skylake, kwargs: in_full)
+
 whole_provider_tests = {'evp_known_answers': known_answers, 'faults_stack': stack_test,
                         'faults_keyed_hashes': keyed_faults}
 foreach name : ['against_peers', 'chacha20', 'contract', 'counters', 'digests', 'habits', 'heap',

@@ -14,6 +14,7 @@
 #include "evp/support/stanza.h"
 #include "primitives/hash/digest.h"
 #include "support/check.h"
+#include "support/this_cpu.h"
 
 enum {
     MOST_TEXT_BYTES = 32768,
@@ -226,7 +227,8 @@ static void check_digest(const struct setup *setup, EVP_MD *digest, const struct
 static void check_digest_kernel(const struct setup *setup, const EVP_MD *digest)
 {
     const struct kernel_policy policy = {setup->features,
-                                         .constant_time = setup_constant_time(setup)};
+                                         .constant_time = setup_constant_time(setup),
+                                         .avoids_512_bits = this_cpu_avoids_512_bits()};
     char kernel[64] = "";
     OSSL_PARAM params[] = {OSSL_PARAM_utf8_string("kernel", kernel, sizeof kernel), OSSL_PARAM_END};
     EVP_MD_CTX *context = EVP_MD_CTX_new();

@@ -120,6 +120,6 @@ void make_mock(const struct cipher *real, struct shape shape)
     set_toy_cost(&mock.costs, (struct cost){"wide", WORK_PARALLEL, (uint32_t)shape.batch,
                                             .per_pass = shape.cost * MOCK_BLOCK_COST});
     mock.policy = (struct kernel_policy){0, CONSTANT_TIME_PREFERRED, generated_kernels, 1,
-                                         &mock.costs.profile};
+                                         .profile = &mock.costs.profile};
     plan_mock();
 }

@@ -49,7 +49,7 @@ if with_asm
 endif
 
 foreach name, source : {'cpu': 'cpu_test.c',
-                        'plan': 'plan_test.c', 'real-plans': 'real_plans.c',
+                        'narrow-plans': 'narrow_plans.c', 'plan': 'plan_test.c', 'real-plans': 'real_plans.c',
                         'tables': 'tables.c', 'trial': 'trial_test.c'}
   test(name, executable(name, source, dependencies: kernel_test_support), suite: 'kernels')
 endforeach

@@ -193,15 +193,15 @@ static void check_features(void)
 static void check_settings(void)
 {
     const struct kernel_traits *const named[] = {&kernels[RIVAL].traits, &kernels[SHY].traits};
-    struct cipher_plan plan =
-        plan_for(&toy, (struct kernel_policy){avx2, CONSTANT_TIME_PREFERRED, named, 2, NULL});
+    struct cipher_plan plan = plan_for(
+        &toy, (struct kernel_policy){avx2, CONSTANT_TIME_PREFERRED, named, 2, .profile = NULL});
 
     check_route(&plan, OP_CTR, "rival:11 shy:2 table:1");
     check_route(&plan, OP_OFB, "shy:1");
     check_route(&plan, OP_CBC_ENCRYPT, "table:1");
 
-    plan =
-        plan_for(&toy, (struct kernel_policy){CPU_SSSE3, CONSTANT_TIME_PREFERRED, named, 1, NULL});
+    plan = plan_for(&toy, (struct kernel_policy){CPU_SSSE3, CONSTANT_TIME_PREFERRED, named, 1,
+                                                 .profile = NULL});
     check_route(&plan, OP_CTR, "narrow:5 table:1");
 }
 
@@ -228,7 +228,8 @@ static void check_tables(void)
     check_route(&plan, OP_CTR, "table:1");
     CHECK(!plan.routes[OP_CTR].constant_time, "a named table counts as constant-time");
     check_has_no_table((struct kernel_policy){.features = avx2});
-    check_has_no_table((struct kernel_policy){avx2, CONSTANT_TIME_REQUIRED, &table, 1, NULL});
+    check_has_no_table(
+        (struct kernel_policy){avx2, CONSTANT_TIME_REQUIRED, &table, 1, .profile = NULL});
 }
 
 static void check_key_forms(void)

@@ -178,7 +178,7 @@ static size_t check_cpu(const struct cipher *cipher, cpu_features features,
     for (size_t i = 0; i < 3 * choices; i++) {
         const struct kernel_traits *named = kernel_at(cipher_kernels(cipher), i / 3);
         const struct kernel_policy policy = {features, CONSTANT_TIME_PREFERRED + (int)(i % 3),
-                                             &named, named != NULL, profile};
+                                             &named, named != NULL, .profile = profile};
         const size_t size = check_plan(cipher, &policy);
 
         largest = size > largest ? size : largest;

@@ -16,4 +16,12 @@ static inline cpu_features this_cpu_features(void)
     return features;
 }
 
+static inline bool this_cpu_avoids_512_bits(void)
+{
+    const struct cpu_report report = cpu_read_report();
+    const struct cpu_model model = cpu_model_of(&report);
+
+    return cpu_is_slowed_by_512_bits(&model);
+}
+
 #endif

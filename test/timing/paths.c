@@ -55,8 +55,9 @@ static void make_plan(struct cipher_plan *plan, const struct offer *offer)
         name != NULL ? kernel_called(cipher_kernels(offer->cipher), name) : NULL;
     const struct cpu_report report = cpu_read_report();
     const struct cpu_model model = cpu_model_of(&report);
-    const struct kernel_policy policy = {setup->features, setup_constant_time(setup), &named,
-                                         named != NULL, profile_for(&model)};
+    const struct kernel_policy policy = {
+        setup->features, setup_constant_time(setup), &named,
+        named != NULL,   profile_for(&model),        cpu_is_slowed_by_512_bits(&model)};
 
     cipher_plan_make(plan, offer->cipher, &policy, NULL);
 }

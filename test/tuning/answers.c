@@ -110,7 +110,8 @@ int main(void)
              setting <= CONSTANT_TIME_STANDARD; setting++) {
             setup = setup_open((struct setup_settings){
                 .tuning = profile->name, .constant_time = constant_time_name(setting)});
-            policy = (struct kernel_policy){setup.features, setting, .profile = profile};
+            policy = (struct kernel_policy){setup.features, setting, .profile = profile,
+                                            .avoids_512_bits = cpu_is_slowed_by_512_bits(&model)};
             check_in_force(&setup, profile);
             for_each_offer(&setup, check_offer);
             for (const struct digest *const *digest = all_digests; *digest != NULL; digest++)

@@ -115,6 +115,7 @@ static void read_cpu(struct provider *provider)
         .named = settings->named,
         .named_count = settings->named_count,
         .profile = settings->profile != NULL ? settings->profile : profile_for(&model),
+        .avoids_512_bits = cpu_is_slowed_by_512_bits(&model),
     };
 }
 

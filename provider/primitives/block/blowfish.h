@@ -29,6 +29,7 @@ void blowfish_start_schedule(struct blowfish_schedule *schedule, const uint8_t *
                              size_t key_bytes);
 
 set_key_fn blowfish_set_key_avx512;
+set_key_fn blowfish_set_key_avx512vl;
 set_key_fn blowfish_set_key_avx2;
 set_key_fn blowfish_set_key_ssse3;
 set_key_fn blowfish_set_key_sse2;

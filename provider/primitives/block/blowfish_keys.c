@@ -11,6 +11,7 @@
     }
 
 DEFINE_SET_KEY(blowfish_set_key_avx512, blowfish_scan_avx512_finish_schedule)
+DEFINE_SET_KEY(blowfish_set_key_avx512vl, blowfish_scan_avx512vl_finish_schedule)
 DEFINE_SET_KEY(blowfish_set_key_avx2, blowfish_scan_avx2_finish_schedule)
 DEFINE_SET_KEY(blowfish_set_key_ssse3, blowfish_scan_ssse3_finish_schedule)
 DEFINE_SET_KEY(blowfish_set_key_sse2, blowfish_scan_sse2_finish_schedule)
