@@ -40,8 +40,8 @@ OWN=CAMELLIA-128-CTR FAULT=dawdles expect 0 '^# 0 slower, 1 exempt' "${dawdling[
 OWN=CAMELLIA-128-CTR FAULT=dawdles expect 0 '^# 1 slower, 0 exempt' "${dawdling[@]}" --preferred
 
 expect 0 '^# .* 0 skipped, 0 failed' patterns --required --pattern "$QUICK" --bytes 16,49 \
-    aes-128-{gcm,cbc,xts} camellia-128-cfb sha2-256
-expect 0 ",SHA2-256,each,cold,sha256-[a-z0-9-]+,64,$RACED" patterns --required -p cold --all sha2-256
+    aes-128-{gcm,cbc,xts} camellia-128-cfb '[s]ha2-256'
+expect 0 ",SHA2-256,each,cold,sha256-[a-z0-9-]+,64,$RACED" patterns --required -p cold --all '[s]ha2-256'
 expect 0 ",SSL_CTX_new,,start,,,$RACED" patterns --pattern start --all
 
 expect 0 "^AES-128-XTS,decrypt,2000,aes-[a-z0-9-]+,$NUMBER,$NUMBER,$NUMBER,$NUMBER,$NUMBER," \

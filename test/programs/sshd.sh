@@ -7,9 +7,15 @@ readonly FILE_BYTES=300001
 
 # download OPTION...: the witness must have seen two processes, the sandboxed one and the session's.
 download() {
-    start_sshd ours WITNESS_LOG="$folder/witness.pipe" || return 1
+    local pipe=$folder/$watched.pipe
+
+    # The sandboxed child may write to no file, so the witness gets a pipe, which this shell keeps
+    # open. Each has its own, since the last session may still be writing.
+    mkfifo "$pipe"
+    exec {holder}<>"$pipe"
+    start_sshd ours WITNESS_LOG="$pipe" || return 1
     fetch_by_ssh stock "$@" >response || tail server.log
-    dd if=witness.pipe of=witness.log iflag=nonblock status=none 2>/dev/null || true
+    dd of=witness.log iflag=nonblock status=none <&"$holder" 2>/dev/null || true
     cmp response file && grep 'attaching seccomp filter' server.log && witnessed $FILE_BYTES &&
         (($(cut -d' ' -f1 witness.log | sort -u | wc -l) == 2))
 }
@@ -25,9 +31,6 @@ download_by_our_client() {
     start_sshd stock && fetch_by_ssh ours | cmp - file && witnessed $FILE_BYTES
 }
 
-# The sandboxed child may write to no file, so the witness gets a pipe, which this shell keeps open.
-mkfifo witness.pipe
-exec 9<>witness.pipe
 make_file file $FILE_BYTES
 
 over AES-256-GCM -c aes256-gcm@openssh.com

@@ -166,8 +166,9 @@ static bool open_handle(struct session *session, const struct algorithm *algorit
         return number != 0 && gcry.md_open(&session->digest, number, 0) == 0;
     }
     session->is_two_key_des = strcmp(algorithm->primitive, "DES-EDE") == 0;
-    /* Its XTS is IEEE's, and SM4's in OpenSSL is another. */
+    /* Its XTS is IEEE's, and SM4's in OpenSSL is another. RFC 8452 has no 192-bit keys. */
     return mode_numbers[algorithm->chaining] != 0 && strcmp(algorithm->name, "SM4-XTS") != 0 &&
+           strcmp(algorithm->name, "AES-192-GCM-SIV") != 0 &&
            gcry.cipher_open(&session->cipher, gcry.cipher_map_name(name),
                             mode_numbers[algorithm->chaining], 0) == 0;
 }
