@@ -99,6 +99,14 @@ static int inherited_descriptor(const struct stat *status)
     return -1;
 }
 
+/* Any other name means the file itself, even if a lock or a parent has it open. */
+static bool names_descriptor(const char *name)
+{
+    return strncmp(name, "/dev/std", strlen("/dev/std")) == 0 ||
+           strncmp(name, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+           strncmp(name, "/proc/", strlen("/proc/")) == 0;
+}
+
 /* A terminal or a socket can be read and written without loss. */
 static bool spares(const struct output *output, const struct stat *status,
                    const struct input *other, const char *role)
@@ -120,7 +128,9 @@ bool output_open(struct output *output, const char *name, const struct input *in
     if (!spares(output, &status, input, "input") || !spares(output, &status, key_file, "key file"))
         return false;
 
-    const int inherited = is_standard ? STDOUT_FILENO : inherited_descriptor(&status);
+    const int inherited = is_standard              ? STDOUT_FILENO
+                          : names_descriptor(name) ? inherited_descriptor(&status)
+                                                   : -1;
 
     output->is_ours_to_sync = S_ISBLK(status.st_mode);
     if (inherited >= 0)

@@ -53,6 +53,12 @@ appends_through_descriptors() {
         cat text text text | cmp - log
 }
 
+replaces_a_file_that_is_open() {
+    cp --no-preserve=mode noise locked
+    fails 1 'bad padding' decrypt noise locked 9<>locked && cmp locked noise &&
+        decrypt text.pkcs7 locked 9>>locked && cmp locked text
+}
+
 writes_to_a_named_pipe() {
     mkfifo pipe
     timeout 60 cmp pipe text &
@@ -139,6 +145,7 @@ wipes_its_secrets() {
 
 for property in makes_a_private_file replaces_a_file_behind_a_link keeps_a_file_when_it_fails \
     keeps_a_read_only_file spares_its_input spares_its_key appends_through_descriptors \
+    replaces_a_file_that_is_open \
     writes_to_a_named_pipe reports_a_full_disk reports_a_closed_pipe reports_closed_descriptors \
     keeps_notes_out_of_the_output reports_bad_paths cleans_up_after_signals streams_in_little_memory \
     wipes_its_secrets; do

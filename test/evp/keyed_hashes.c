@@ -204,6 +204,8 @@ static void check_refusals(void)
     CHECK(EVP_MAC_CTX_set_params(keyless, record) == 1 &&
               EVP_MAC_update(keyless, some_bytes(), HEADER_BYTES) == 0,
           "HMAC takes a record without a key");
+    CHECK(answer_of(EVP_MAC_init(mac, some_bytes(), SIZE_MAX, NULL)).error != 0,
+          "HMAC takes a key of -1 bytes");
     CHECK(!pbkdf2_run(kdf, "SHA1", &given, output.start, SIZE_MAX / 2) &&
               ERR_GET_REASON(answer_of(0).error) == PROV_R_INVALID_KEY_LENGTH,
           "PBKDF2 takes more blocks than it can number");

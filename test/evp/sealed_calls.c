@@ -60,6 +60,11 @@ static const struct {
     {GCM_SIV, "E K a5 n u20 f g16 E K a5 a0 a9 u20 u20 E K u20 f n u20 f g16"},
     {CCM, "E K u20 g12 u20 g12 i u20 L30 u30 g12 i L5 k L6 u6 g12"},
 
+    /* Calls without input, which to some releases end the message and to others are nothing. */
+    {CHACHA, "E K o9+ O+ o9+ O+ f+ g16+ D K t16 u18+ f+"},
+    {CHACHA, "E K f g16 D K t16 u20 O- f-"},
+    {CHACHA, "E K L9 a5 u9 f g16"},
+
     /* The order of AAD, lengths and text. */
     {CHACHA, "E K a5 u20 a5-"},
     {OCB, "E K u5 a20 u20 a3 u16 a30 f g16"},

@@ -76,7 +76,12 @@ static void check_record(size_t payload_bytes)
               memcmp(opened->bytes + wire.nonce_bytes, plain + wire.nonce_bytes, payload_bytes) ==
                   0,
           "%s opens %zu bytes wrongly", label, payload_bytes);
+    CHECK(wire.nonce_bytes > 0 ||
+              side_call(&wire.twin.ours, (struct call){.kind = CALL_FINAL})->succeeded,
+          "%s refuses a final after a record", label);
     CHECK(!transfer(record, size, size + 1)->succeeded, "%s accepts a wrong length", label);
+    CHECK(!side_call(&wire.twin.ours, (struct call){.kind = CALL_FINAL})->succeeded,
+          "%s takes a final after a bad record", label);
     wire.envelope.aad[random_below(HEADER_BYTES - 2)] ^= 1;
     CHECK(!transfer(record, size, size)->succeeded, "%s accepts a damaged header", label);
 }

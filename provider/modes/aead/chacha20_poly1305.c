@@ -29,6 +29,8 @@ struct message {
     struct poly1305 poly;
 };
 
+_Static_assert(sizeof(struct message) <= CHACHA20_POLY1305_MESSAGE_ROOM, "a copy fits");
+
 /* The plan's own kernel is the cipher's if that also hashes, and otherwise NULL. */
 static void plan_kernels(struct aead_plan *plan, const struct kernel_policy *policy)
 {

@@ -6,6 +6,7 @@
 
 enum {
     CHACHA20_POLY1305_NONCE_BYTES = 12,
+    CHACHA20_POLY1305_MESSAGE_ROOM = 768, /* for a copy of a message's state */
 };
 
 #define CHACHA20_POLY1305_MAX_TEXT_BYTES ((UINT64_C(1) << 38) - 64)

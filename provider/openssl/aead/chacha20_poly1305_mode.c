@@ -18,7 +18,7 @@ static void note_init(struct aead_context *context, unsigned news)
     context->iv_state = IV_GIVEN;
     context->record_is_next = false;
     if ((news & NEW_IV) != 0)
-        context->iv_is_finished = false;
+        context->chacha.iv_is_finished = false;
 }
 
 /* RFC 7905 adds the record's number to the IV. */
@@ -51,17 +51,30 @@ static inline bool ensure_started(struct aead_context *context)
 /* Before 4.0, a program that gives no tag gets no check. Some have stored data without one. */
 static bool finish(struct aead_context *context)
 {
-    const bool is_from_4 = host_is_at_least(context->offer->host, 4, 0);
-
-    if (context->direction == DECRYPT && context->tag_bytes == 0 && is_from_4)
+    if (context->direction == DECRYPT && context->tag_bytes == 0 &&
+        host_is_at_least(context->offer->host, 4, 0))
         return CONTEXT_FAIL(context, PROV_R_TAG_NOT_SET);
     if (!ensure_started(context))
         return false;
     context->iv_state = IV_GIVEN;
-    if (!aead_context_finish(context))
-        return false;
-    context->iv_is_finished = is_from_4;
-    return true;
+    return aead_context_finish(context);
+}
+
+/* To some releases this call ends the message, and to others it is nothing. This suits both. */
+__attribute__((noinline)) static bool finish_and_stay_open(struct aead_context *context)
+{
+    uint8_t saved[CHACHA20_POLY1305_MESSAGE_ROOM];
+    const size_t size = context->aead->message_state_bytes;
+
+    memcpy(saved, context->message, size);
+
+    const bool is_good = finish(context);
+
+    memcpy(context->message, saved, size);
+    context->iv_state = IV_IN_USE;
+    wipe(saved, sizeof saved);
+    wipe_registers();
+    return is_good;
 }
 
 /* Without input, the message ends. */
@@ -73,8 +86,11 @@ __attribute__((always_inline)) static inline bool step(struct aead_context *cont
         return CONTEXT_FAIL(context, PROV_R_OUTPUT_BUFFER_TOO_SMALL);
     if (!context->has_key)
         return CONTEXT_FAIL(context, PROV_R_NO_KEY_SET);
-    if (context->record_is_next)
-        return tls_run_aead_record(context, record_layout, start_record, out, out_size, in, size);
+    if (context->record_is_next) {
+        context->chacha.record_was_good =
+            tls_run_aead_record(context, record_layout, start_record, out, out_size, in, size);
+        return context->chacha.record_was_good;
+    }
     *out_size = size;
     if (in == NULL)
         return finish(context);
@@ -87,18 +103,32 @@ static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
     struct aead_context *context = cctx;
 
     *outl = 0;
-    return !context->iv_is_finished && (inl == 0 || step(context, out, outl, outsize, in, inl));
+    return !context->chacha.iv_is_finished &&
+           (inl == 0 || step(context, out, outl, outsize, in, inl));
 }
 
 static int final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
 {
-    return step(cctx, out, outl, outsize, NULL, 0);
+    struct aead_context *context = cctx;
+
+    /* A record needs no final, but may have one. */
+    *outl = 0;
+    if (context->iv_state == IV_SPENT && !context->record_is_next)
+        return context->chacha.record_was_good;
+    if (!step(context, out, outl, outsize, NULL, 0))
+        return false;
+    context->chacha.iv_is_finished = host_is_at_least(context->offer->host, 4, 0);
+    return true;
 }
 
 static int one_shot(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
                     const unsigned char *in, size_t inl)
 {
+    struct aead_context *context = cctx;
+
     *outl = 0;
+    if (inl == 0 && in == NULL && context->iv_state == IV_IN_USE && !context->record_is_next)
+        return finish_and_stay_open(context);
     return (inl == 0 && in != NULL) || step(cctx, out, outl, outsize, in, inl);
 }
 
@@ -127,7 +157,7 @@ static bool set_iv_length(struct aead_context *context, const OSSL_PARAM *param)
 {
     if (!aead_set_iv_length(context, param, context->iv_state))
         return false;
-    context->iv_is_finished = false;
+    context->chacha.iv_is_finished = false;
     return true;
 }
 
@@ -136,6 +166,7 @@ static bool set_fixed_iv(struct aead_context *context, const OSSL_PARAM *param)
     if (!tls_set_fixed_iv(context, param, NONCE_BYTES))
         return false;
     context->iv_state = context->iv_state == IV_IN_USE ? IV_SPENT : IV_GIVEN;
+    context->chacha.record_was_good = false;
     return true;
 }
 

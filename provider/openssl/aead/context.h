@@ -66,7 +66,10 @@ struct aead_context {
             uint8_t keyed_iv_bytes; /* CCM's lengths when the key came */
             uint8_t keyed_tag_bytes;
         } one_call;
-        bool iv_is_finished; /* ChaCha20-Poly1305's */
+        struct {
+            bool iv_is_finished;
+            bool record_was_good;
+        } chacha;
     };
     uint8_t iv[];
 };

@@ -53,6 +53,8 @@ static inline bool hmac_take_key(struct hmac_context *context, const uint8_t *ke
 {
     const struct offer *digest = context->choice.ours;
 
+    if (size > PTRDIFF_MAX) /* as HMAC() makes of a negative length */
+        return FAIL(hmac_host(context), PROV_R_INVALID_KEY_LENGTH);
     passed_context_close(&context->choice.passed, hmac_host(context));
     hmac_drop_key(context, IN_MESSAGE);
     hmac_set_key(&context->hmac, digest->algorithm->digest, digest->digest_kernel, key, size);
@@ -70,6 +72,6 @@ static inline void hmac_pass_key_on(struct hmac_context *context)
 
 /* hmac_params.c */
 int hmac_set_params(void *mctx, const OSSL_PARAM params[]);
-extern const OSSL_DISPATCH hmac_param_functions[];
+void hmac_offer_params(struct offer *offer);
 
 #endif

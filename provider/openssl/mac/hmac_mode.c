@@ -154,7 +154,7 @@ static void list_functions(struct offer *offer)
     };
 
     offer_functions(offer, functions);
-    offer_functions(offer, hmac_param_functions);
+    hmac_offer_params(offer);
 }
 
 static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])

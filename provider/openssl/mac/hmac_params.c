@@ -143,17 +143,27 @@ DEFINE_CONTEXT_PARAMS(gettable_params, OSSL_PARAM_size_t(OSSL_MAC_PARAM_SIZE, NU
                       OSSL_PARAM_utf8_string(PARAM_KERNEL, NULL, 0),
                       OSSL_PARAM_int(PARAM_CONSTANT_TIME, NULL))
 
-DEFINE_CONTEXT_PARAMS(settable_params, OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_DIGEST, NULL, 0),
-                      OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_PROPERTIES, NULL, 0),
-                      OSSL_PARAM_octet_string(OSSL_MAC_PARAM_KEY, NULL, 0),
-                      OSSL_PARAM_int(PARAM_DIGEST_NOINIT, NULL),
-                      OSSL_PARAM_int(PARAM_DIGEST_ONESHOT, NULL),
-                      OSSL_PARAM_size_t(OSSL_MAC_PARAM_TLS_DATA_SIZE, NULL))
+#define SETTABLE_PARAMS                                             \
+    OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_DIGEST, NULL, 0),         \
+        OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_PROPERTIES, NULL, 0), \
+        OSSL_PARAM_octet_string(OSSL_MAC_PARAM_KEY, NULL, 0),       \
+        OSSL_PARAM_size_t(OSSL_MAC_PARAM_TLS_DATA_SIZE, NULL)
 
-const OSSL_DISPATCH hmac_param_functions[] = {
-    DISPATCH(OSSL_FUNC_MAC_GET_CTX_PARAMS, get_params),
-    DISPATCH(OSSL_FUNC_MAC_SET_CTX_PARAMS, hmac_set_params),
-    DISPATCH(OSSL_FUNC_MAC_GETTABLE_CTX_PARAMS, gettable_params),
-    DISPATCH(OSSL_FUNC_MAC_SETTABLE_CTX_PARAMS, settable_params),
-    {0},
-};
+DEFINE_CONTEXT_PARAMS(settable_params, SETTABLE_PARAMS)
+
+DEFINE_CONTEXT_PARAMS(settable_before_4, SETTABLE_PARAMS, OSSL_PARAM_int(PARAM_DIGEST_NOINIT, NULL),
+                      OSSL_PARAM_int(PARAM_DIGEST_ONESHOT, NULL))
+
+void hmac_offer_params(struct offer *offer)
+{
+    const OSSL_DISPATCH functions[] = {
+        DISPATCH(OSSL_FUNC_MAC_GET_CTX_PARAMS, get_params),
+        DISPATCH(OSSL_FUNC_MAC_SET_CTX_PARAMS, hmac_set_params),
+        DISPATCH(OSSL_FUNC_MAC_GETTABLE_CTX_PARAMS, gettable_params),
+        DISPATCH(OSSL_FUNC_MAC_SETTABLE_CTX_PARAMS,
+                 host_is_at_least(offer->host, 4, 0) ? settable_params : settable_before_4),
+        {0},
+    };
+
+    offer_functions(offer, functions);
+}
