@@ -65,6 +65,15 @@ static const struct {
     {CHACHA, "E K f g16 D K t16 u20 O- f-"},
     {CHACHA, "E K L9 a5 u9 f g16"},
 
+    /* AAD that was taken is never dropped in silence. */
+    {GCM_SIV, "E k a5 i u20- f- g16- i a5 u20+ f+ E k a5 i f-"},
+    {GCM_SIV, "E K u20 f g16 D k a5 i t16 u20- f-"},
+    {GCM_SIV, "E K L0+ u20+ f+ g16+ D K t16 u20+ f+"},
+    {CCM, "E K L20 a5 i u20- g12- E K L0 a5 i f- g12- E K L20 a5 i L20 a7 u20 g12"},
+    {CCM, "E K L0 a7 L0+ f+ g12+ D K t12 L0 a7 u0 f+ D K t12 L0 u0 f-"},
+    {CCM, "E K L20 a5 u20 i f g12"},
+    {SIV, "E K u0 f+ g16+ D K t16 u0 a5 f"},
+
     /* The order of AAD, lengths and text. */
     {CHACHA, "E K a5 u20 a5-"},
     {OCB, "E K u5 a20 u20 a3 u16 a30 f g16"},

@@ -8,7 +8,13 @@
 /* OpenSSL formats its blocks by the lengths that it had with the key, and data is stored so. */
 static void note_init(struct aead_context *context, unsigned news)
 {
-    if (news != 0)
+    const bool has_unread_tag =
+        context->direction == ENCRYPT && context->has_tag && context->one_call.text == TEXT_DONE;
+
+    if (news == 0)
+        return;
+    aead_context_lose_aad(context);
+    if (!has_unread_tag)
         context->one_call.text = TEXT_AWAITED;
     if ((news & NEW_KEY) == 0)
         return;
@@ -81,11 +87,23 @@ static bool finish(struct aead_context *context)
 
     if (context->one_call.text == TEXT_AWAITED && has_iv(context) &&
         (context->direction == ENCRYPT || context->has_tag)) {
-        take_text(context, NULL, NULL, 0);
+        if (!take_text(context, NULL, NULL, 0) && context->iv_state == IV_SPENT)
+            return false;
         if (before == IV_GIVEN && context->iv_state == IV_IN_USE)
             context->iv_state = IV_GIVEN;
     }
     return context->direction == ENCRYPT || aead_context_ended_well(context);
+}
+
+/* Empty text in NULL buffers looks the same, and must not undo the AAD. */
+static bool announce(struct aead_context *context, size_t text_bytes)
+{
+    const struct ccm_message *message = context->message;
+
+    if (text_bytes == 0 && context->one_call.aad == AAD_AWAITS_TEXT && message->text_bytes == 0)
+        return true;
+    context->one_call.aad = AAD_NONE;
+    return start(context, text_bytes);
 }
 
 /* With neither buffer, the size is that of the text to come. */
@@ -97,13 +115,17 @@ static inline bool step(struct aead_context *context, uint8_t *out, size_t *out_
                                    size);
     *out_size = in == NULL && out != NULL ? 0 : size;
     if (in == NULL)
-        return out != NULL || (has_iv(context) && start(context, size));
+        return out != NULL || (has_iv(context) && announce(context, size));
     if (!has_iv(context))
         return false;
     if (out != NULL)
         return take_text(context, out, in, size);
-    return size == 0 ||
-           (context->iv_state == IV_IN_USE && aead_context_take(context, NULL, in, size));
+    if (size == 0)
+        return true;
+    if (context->iv_state != IV_IN_USE)
+        return false;
+    aead_context_note_aad(context);
+    return aead_context_take(context, NULL, in, size);
 }
 
 static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,

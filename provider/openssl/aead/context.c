@@ -133,7 +133,13 @@ bool aead_context_take_whole(struct aead_context *context, uint8_t *out, const u
                              size_t size)
 {
     const struct aead *aead = context->aead;
+    const enum aad_state aad = context->one_call.aad;
 
+    context->one_call.aad = AAD_NONE;
+    if (aad == AAD_LOST) {
+        context->iv_state = IV_SPENT;
+        return CONTEXT_FAIL_BECAUSE(context, PROV_R_INVALID_AAD, "it came before the key or nonce");
+    }
     if (context->direction == DECRYPT && aead->expect_tag != NULL)
         aead->expect_tag(context->message, context->tag);
     if (!aead->crypt[context->direction](context->key, context->message, out, in, size))

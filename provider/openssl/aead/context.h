@@ -27,6 +27,13 @@ enum text_state {
     TEXT_FORGED,
 };
 
+/* In such a mode, if it hashes AAD under the nonce. */
+enum aad_state {
+    AAD_NONE,
+    AAD_AWAITS_TEXT,
+    AAD_LOST, /* to a new key or nonce. OpenSSL keeps it, so the text must not pass without it */
+};
+
 /* Less than a block, in a mode that takes whole ones. */
 struct held_bytes {
     uint8_t bytes[MAX_BLOCK_BYTES];
@@ -61,8 +68,9 @@ struct aead_context {
         } ocb;
         struct {
             enum text_state text;
-            bool repeats;           /* SIV's `speed`: text may come again */
-            bool has_had_turn;      /* otherwise no more may */
+            bool repeats;      /* SIV's `speed`: text may come again */
+            bool has_had_turn; /* otherwise no more may */
+            enum aad_state aad;
             uint8_t keyed_iv_bytes; /* CCM's lengths when the key came */
             uint8_t keyed_tag_bytes;
         } one_call;
@@ -170,6 +178,18 @@ static inline bool aead_context_finish(struct aead_context *context)
  */
 bool aead_context_take_whole(struct aead_context *context, uint8_t *out, const uint8_t *in,
                              size_t size);
+
+static inline void aead_context_note_aad(struct aead_context *context)
+{
+    if (context->one_call.aad == AAD_NONE)
+        context->one_call.aad = AAD_AWAITS_TEXT;
+}
+
+static inline void aead_context_lose_aad(struct aead_context *context)
+{
+    if (context->one_call.aad == AAD_AWAITS_TEXT)
+        context->one_call.aad = AAD_LOST;
+}
 
 /* Whether that went well, and any tag that has been set since is still right. */
 static inline bool aead_context_ended_well(struct aead_context *context)

@@ -27,6 +27,8 @@ static void siv_note_init(struct aead_context *context, unsigned news)
 /* An init that brings nothing keeps the AAD of a message that has had no text. */
 static void gcm_siv_note_init(struct aead_context *context, unsigned news)
 {
+    if (news != 0)
+        aead_context_lose_aad(context);
     if (news != 0 || context->one_call.has_had_turn)
         context->iv_state = IV_GIVEN;
     await_text(context);
@@ -39,7 +41,9 @@ static bool take_text(struct aead_context *context, uint8_t *out, const uint8_t 
         return false;
     context->one_call.has_had_turn = true;
     context->one_call.text = TEXT_AWAITED;
-    return aead_context_take_whole(context, out, in, size) && context->one_call.text == TEXT_DONE;
+    if (!aead_context_take_whole(context, out, in, size))
+        return CONTEXT_FAIL(context, PROV_R_CIPHER_OPERATION_FAILED);
+    return context->one_call.text == TEXT_DONE;
 }
 
 static int siv_update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
@@ -58,6 +62,8 @@ static int siv_update(void *cctx, unsigned char *out, size_t *outl, size_t outsi
     }
     if (in == NULL)
         return aead_context_ended_well(context);
+    if (out == NULL && !context->one_call.has_had_turn)
+        context->one_call.text = TEXT_AWAITED;
     return context->has_key && (out == NULL ? aead_context_take(context, NULL, in, inl)
                                             : take_text(context, out, in, inl));
 }
@@ -75,8 +81,8 @@ static int siv_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
  * Without input the message ends, and is empty if it has had no text. Empty AAD takes back all
  * before it. Only the end tells of a forgery, whose output is zeros.
  */
-static int gcm_siv_update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
-                          const unsigned char *in, size_t inl)
+static int gcm_siv_step(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
+                        const unsigned char *in, size_t inl)
 {
     struct aead_context *context = cctx;
     const bool had_turn = context->one_call.has_had_turn;
@@ -88,6 +94,7 @@ static int gcm_siv_update(void *cctx, unsigned char *out, size_t *outl, size_t o
     *outl = inl;
     if (in != NULL && out == NULL && inl == 0) {
         context->iv_state = IV_GIVEN;
+        context->one_call.aad = AAD_NONE;
         return true;
     }
     if (context->iv_state != IV_IN_USE && (in != NULL || !had_turn))
@@ -96,15 +103,29 @@ static int gcm_siv_update(void *cctx, unsigned char *out, size_t *outl, size_t o
         return (had_turn || take_text(context, NULL, NULL, 0)) &&
                (context->direction == ENCRYPT || context->has_tag) &&
                aead_context_ended_well(context);
+    if (out == NULL && !had_turn)
+        aead_context_note_aad(context);
     if (out == NULL)
         return aead_context_take(context, NULL, in, inl);
     return (!had_turn || context->one_call.repeats) &&
            (take_text(context, out, in, inl) || context->one_call.text == TEXT_FORGED);
 }
 
+/* Before 3.5 OpenSSL passes over any empty update. */
+static int gcm_siv_update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
+                          const unsigned char *in, size_t inl)
+{
+    const struct aead_context *context = cctx;
+    const bool is_absent_aad = in == NULL && out == NULL && !context->one_call.has_had_turn;
+
+    *outl = 0;
+    return (inl == 0 && (is_absent_aad || !host_is_at_least(context->offer->host, 3, 5))) ||
+           gcm_siv_step(cctx, out, outl, outsize, in, inl);
+}
+
 static int gcm_siv_final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
 {
-    return gcm_siv_update(cctx, out, outl, outsize, NULL, 0);
+    return gcm_siv_step(cctx, out, outl, outsize, NULL, 0);
 }
 
 static bool get_param(struct aead_context *context, OSSL_PARAM *param)
@@ -165,7 +186,7 @@ static const OSSL_DISPATCH siv_functions[] =
     AEAD_FUNCTIONS(siv_update, siv_final, siv_update, siv_gettable, settable);
 
 static const OSSL_DISPATCH gcm_siv_functions[] =
-    AEAD_FUNCTIONS(gcm_siv_update, gcm_siv_final, gcm_siv_update, gcm_siv_gettable, settable);
+    AEAD_FUNCTIONS(gcm_siv_update, gcm_siv_final, gcm_siv_step, gcm_siv_gettable, settable);
 
 const struct aead_mode siv_mode = {
     AEAD_MODE,
