@@ -51,7 +51,7 @@ sub _tree_under_masks ( $leaf, $index, @strides ) {
     my @choosers
         = map { { stride => $_, bit => vptestmd( $index, constant( pack 'V', $_ * width() / 4 ) ) } }
         @strides;
-    my $choose = sub ( $clear, $set, $bit ) { vpblendmd( $clear, $set, { mask => $bit } ) };
+    my $choose = sub ( $low, $high, $bit ) { vpblendmd( $low, $high, { mask => $bit } ) };
     return _tree( $leaf, $choose, 0, @choosers );
 }
 

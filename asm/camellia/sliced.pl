@@ -15,24 +15,25 @@ use modes::Wide qw(wide_kernel);
 my %GFNI  = ( form => 'camellia-sliced-gfni',  shares => { set_key => 'camellia-gfni-1way' } );
 my %AESNI = ( form => 'camellia-sliced-aesni', shares => { set_key => 'camellia-aesni-1way' } );
 
-my %IN_REGISTERS = camellia::SlicedInRegisters::wide_arguments();
-my %IN_MEMORY    = camellia::SlicedInMemory::wide_arguments();
-my %IN_WORKSPACE = ( %IN_MEMORY, workspace => 1 );
-my %VL           = ( width                 => 32 );
+my %IN_REGS  = camellia::SlicedInRegisters::wide_arguments();
+my %ON_STACK = camellia::SlicedInMemory::wide_arguments();
+my %ON_HEAP  = ( %ON_STACK, workspace => 1 );
+
+my %VL = ( width => 32 );
+
+# For Ice Lake and later, whose ports one batch leaves idle. It takes only whole pairs.
+my %PAIRS = ( %ON_HEAP, tail => undef, padded => 0 );
 
 my @TARGETS = (
-    { name => 'camellia-gfni-avx512',   features => [qw(gfni avx512)], %GFNI,  %IN_REGISTERS },
-    { name => 'camellia-gfni-avx512vl', features => [qw(gfni avx512)], %GFNI,  %IN_REGISTERS, %VL },
-    { name => 'camellia-gfni-avx2',     features => [qw(gfni avx2)],   %GFNI,  %IN_WORKSPACE },
-    { name => 'camellia-vaes-avx2',     features => ['vaes'],          %AESNI, %IN_WORKSPACE },
-    {
-        name     => 'camellia-aesni-avx512vl',
-        features => [qw(aesni avx512)],
-        %AESNI, %IN_WORKSPACE, %VL
-    },
-    { name => 'camellia-aesni-avx2', features => [qw(aesni avx2)], %AESNI, %IN_WORKSPACE },
-    { name => 'camellia-aesni-avx',  features => [qw(aesni avx)],  %AESNI, %IN_MEMORY },
-    { name => 'camellia-aesni-sse',  features => ['aesni'],        %AESNI, %IN_MEMORY },
+    { name => 'camellia-paired-avx512',  features => [qw(gfni avx512)],  %GFNI,  %PAIRS },
+    { name => 'camellia-gfni-avx512',    features => [qw(gfni avx512)],  %GFNI,  %IN_REGS },
+    { name => 'camellia-gfni-avx512vl',  features => [qw(gfni avx512)],  %GFNI,  %IN_REGS, %VL },
+    { name => 'camellia-gfni-avx2',      features => [qw(gfni avx2)],    %GFNI,  %ON_HEAP },
+    { name => 'camellia-vaes-avx2',      features => ['vaes'],           %AESNI, %ON_HEAP },
+    { name => 'camellia-aesni-avx512vl', features => [qw(aesni avx512)], %AESNI, %ON_HEAP, %VL },
+    { name => 'camellia-aesni-avx2',     features => [qw(aesni avx2)],   %AESNI, %ON_HEAP },
+    { name => 'camellia-aesni-avx',      features => [qw(aesni avx)],    %AESNI, %ON_STACK },
+    { name => 'camellia-aesni-sse',      features => ['aesni'],          %AESNI, %ON_STACK },
 );
 
 for my $target (@TARGETS) {

@@ -1,6 +1,6 @@
 # Twofish with its S-boxes on byte slices: kernel_fn, constant-time. A batch has as many blocks as a
-# vector has bytes, or half as many in a narrow kernel. The keys are the schedule with VBMI, and the
-# rows of twofish::Layout without.
+# vector has bytes, half as many in a narrow kernel, or twice in a paired one. The keys are the
+# schedule with VBMI, and the rows of twofish::Layout without.
 #
 # Only g works on bytes. The state stays in word slices, since going there and back costs fewer
 # instructions than carrying four additions and two rotations from byte to byte.
@@ -71,7 +71,11 @@ my $ROUNDS
 
 my %NARROW = ( vectors => 8, operations => [qw(ecb_encrypt ecb_decrypt ctr)] );
 
+# One batch's round is a single chain, which leaves Zen's ports idle.
+my %PAIRED = ( vectors => 32, workspace => 1 );
+
 my @TARGETS = (
+    { name => 'twofish-paired-vbmi',      features => [qw(vbmi gfni)], %PAIRED },
     { name => 'twofish-bytesliced-vbmi',  features => [qw(vbmi gfni)], masked => 1 },
     { name => 'twofish-bytesliced-avx2',  features => ['avx2'],  form => 'twofish-rows-avx' },
     { name => 'twofish-bytesliced-avx',   features => ['avx'],   form => 'twofish-rows-avx' },
