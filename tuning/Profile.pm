@@ -6,7 +6,8 @@ use Exporter       qw(import);
 use File::Basename qw(basename);
 use List::Util     qw(any first);
 
-our @EXPORT_OK = qw(@WORKS check_name read_profile read_profiles profile_for set_row write_profile);
+our @EXPORT_OK = qw(@WORKS check_name key_of new_profile read_profile read_profiles profile_for
+    set_row delete_rows write_profile);
 
 our @WORKS = qw(parallel serial gcm key);    # in the order of enum work
 
@@ -47,7 +48,14 @@ sub parse_row (@words) {
     die qq("$_" is not cycles, such as 12 or 3.5\n) for grep { $_ !~ $CYCLES } @cycles;
     die "a pass takes at least 0.01 cycles\n"   if $cycles[1] < 0.01;
     die qq("$source" is not one of: @SOURCES\n) if !any { $_ eq $source } @SOURCES;
-    return { kernel => $kernel, work => $work, blocks => $blocks, cycles => \@cycles };
+    return {
+        kernel => $kernel,
+        work   => $work,
+        blocks => $blocks,
+        cycles => \@cycles,
+        source => $source,
+        cpu    => $words[7]
+    };
 }
 
 sub key_of ($row) { return "$row->{kernel} $row->{work}" }
@@ -77,6 +85,17 @@ sub read_profile ($path) {
         lines => \@lines,
         rows  => \%rows,
         cpus  => [ map { $_->{cpu} // () } @lines ]
+    };
+}
+
+sub new_profile ( $folder, $name ) {
+    my $titles = join "\t", '# kernel', qw(work blocks fixed per-pass preparation source cpu);
+    return {
+        name  => $name,
+        path  => "$folder/$name.tsv",
+        lines => [ { text => $titles } ],
+        rows  => {},
+        cpus  => []
     };
 }
 
@@ -124,6 +143,15 @@ sub set_row ( $profile, $text ) {
 
     splice @$lines, $place // scalar @$lines, $known ? 1 : 0, $line;
     $profile->{rows}{$key} = $line->{row};
+    return;
+}
+
+sub delete_rows ( $profile, @keys ) {
+    my $rows = $profile->{rows};
+
+    delete $rows->@{@keys};
+    $profile->{lines}
+        = [ grep { !$_->{row} || $rows->{ key_of( $_->{row} ) } } $profile->{lines}->@* ];
     return;
 }
 

@@ -1,48 +1,45 @@
 #include "core/costs.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "core/text.h"
 
-static bool is_in_range(const struct cpu_model *model, const struct cpu_range *range)
+static bool claims(const struct cpu_claim *claim, const struct cpu_model *model)
 {
-    return words_match(word_of(model->vendor), word_of(range->vendor)) &&
-           model->family == range->family && model->model >= range->first_model &&
-           model->model <= range->last_model;
+    return model->family == claim->family && model->model >= claim->first_model &&
+           model->model <= claim->last_model &&
+           words_match(word_of(model->vendor), word_of(claim->vendor));
 }
 
 const struct profile *profile_for(const struct cpu_model *model)
 {
-    for (const struct profile *profile = all_profiles; profile->name != NULL; profile++)
-        for (const struct cpu_range *range = profile->cpus; range->vendor != NULL; range++)
-            if (is_in_range(model, range))
-                return profile;
+    for (const struct cpu_claim *claim = all_cpu_claims; claim->vendor[0] != '\0'; claim++)
+        if (claims(claim, model))
+            return &all_profiles[claim->profile];
     return all_profiles;
 }
 
-struct wanted_cost {
-    const char *kernel;
-    enum work work;
-};
-
-static int compare_with_cost(const void *key, const void *entry)
+/* FNV-1a, as in tuning/profiles.pl. */
+uint32_t cost_key(const char *kernel, enum work work)
 {
-    const struct wanted_cost *wanted = key;
-    const struct cost *cost = entry;
-    const int order = strcmp(wanted->kernel, cost->kernel);
+    const uint32_t prime = 0x01000193;
+    uint32_t hash = (0x811c9dc5 ^ (uint32_t)work) * prime;
 
-    return order != 0 ? order : (int)wanted->work - (int)cost->work;
+    for (; *kernel != '\0'; kernel++)
+        hash = (hash ^ (uint8_t)*kernel) * prime;
+    return hash;
+}
+
+size_t cost_slot(const struct profile *profile, uint32_t key)
+{
+    size_t slot = key % profile->slot_count;
+
+    while (profile->costs[slot].key != key && profile->costs[slot].key != 0)
+        slot = slot + 1 < profile->slot_count ? slot + 1 : 0;
+    return slot;
 }
 
 const struct cost *profile_cost(const struct profile *profile, const char *kernel, enum work work)
 {
-    const struct wanted_cost wanted = {kernel, work};
-    const struct cost *cost =
-        bsearch(&wanted, profile->costs, profile->cost_count, sizeof *cost, compare_with_cost);
+    const struct cost *cost = &profile->costs[cost_slot(profile, cost_key(kernel, work))];
 
-    if (cost != NULL)
-        return cost;
-    return bsearch(&wanted, all_profiles->costs, all_profiles->cost_count, sizeof *cost,
-                   compare_with_cost);
+    return cost->key != 0 ? cost : NULL;
 }

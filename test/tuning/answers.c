@@ -1,5 +1,6 @@
 /* Under each profile that the `tuning` setting names, the module runs its choices and is right. */
 #include <openssl/core_names.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "evp/peers/oracle.h"
@@ -92,9 +93,11 @@ static void check_in_force(const struct setup *setup, const struct profile *prof
                            OSSL_PARAM_END};
     const char *told =
         OSSL_PROVIDER_get_params(setup->sliced, params) ? strstr(buildinfo, "tuning: ") : NULL;
+    char expected[80];
 
-    CHECK(told != NULL && strcmp(told + strlen("tuning: "), profile->name) == 0,
-          "the module says \"%s\", and should have %s", buildinfo, profile->name);
+    snprintf(expected, sizeof expected, "tuning: %s, %s", profile->name, profile->source);
+    CHECK(told != NULL && strcmp(told, expected) == 0, "the module says \"%s\", and should have %s",
+          buildinfo, profile->name);
 }
 
 int main(void)

@@ -31,23 +31,54 @@ sub compiled (%files) {
 
 my $code = compiled( 'early.tsv' => $CLEAN );
 
+# The costs in ticks of the last profile, by row.
+sub last_costs ($text) {
+    my ($table) = $text =~ /.*costs_\d\[\] = (.*?)^[}];/ms;
+    return { reverse $table =~ m{^ +[{]0x\w+, (.*)[}], /[*] (.*) [*]/$}mg };
+}
+
+is_deeply(
+    last_costs($code),
+    {
+        'toy serial'        => '1, 0, 900, 0',
+        'toy key'           => '1, 0, 7000, 0',
+        'toy-wide parallel' => '8, 1200, 325, 0'
+    },
+    'rows are in ticks'
+);
 is_deeply(
     [ $code =~ /^ +[{](".*)[}],$/mg ],
     [
-        '"toy", WORK_SERIAL, 1, 0, 900, 0',
-        '"authenticamd", 25, 0, 15',
-        '"toy", WORK_SERIAL, 1, 0, 900, 0',
-        '"toy", WORK_KEY, 1, 0, 7000, 0',
-        '"toy-wide", WORK_PARALLEL, 8, 1200, 325, 0',
-        '"generic", cpus_0, costs_0, 1',
-        '"early", cpus_1, costs_1, 3',
+        '"generic", costs_0, 2, false, "from other CPUs"',
+        '"early", costs_1, 4, true, "partly measured"',
+        '"authenticamd", 25, 0, 15, 1',
     ],
-    'rows are in ticks and in order, and the generic profile is first'
+    'the generic profile is first'
 );
+like( compiled( 'a.tsv' => $ROW ), qr/"a", .* false, "measured"/,    'a measured profile says so' );
+like( compiled( 'a.tsv' => $GENERIC ), qr/"a", .* true, "modelled"/, 'and so does a modelled one' );
 like(
     compiled( 'a.tsv' => "cpu __Shanghai__ 7 59\n$ROW" ),
     qr/"  shanghai  ", 7, 59, 59/,
     'a vendor with spaces'
+);
+
+sub serial_rows (%cycles) {
+    return join q{}, map {"$_ serial 1 1 $cycles{$_} 0 modelled none\n"} keys %cycles;
+}
+
+my %lacking = map { $_ => 10 } qw(a-x-new openssl-a-x b-new);
+my %own     = ( 'a-x-old' => 20, 'a-y' => 30, 'b-old' => 5 );
+my $filled  = last_costs(
+    compiled(
+        'generic.tsv' => serial_rows( %lacking, map { $_ => 10 } keys %own ) . $ROW,
+        'a.tsv'       => serial_rows(%own)
+    )
+);
+is_deeply(
+    [ $filled->@{ ( map {"$_ serial"} sort keys %lacking ), 'toy-wide parallel' } ],
+    [ '1, 200, 2000, 0', '1, 50, 500, 0', '1, 200, 2000, 0', '8, 1200, 325, 0' ],
+    'a row that is lacking is scaled as its nearest kin are'
 );
 
 my %savings = (

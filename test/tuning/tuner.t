@@ -9,7 +9,7 @@ use Test::More;
 
 use lib "$RealBin/../bench/lib", "$RealBin/../../tuning";
 use Bench::Files qw(read_file write_file run_report);
-use Profile      qw(read_profile);
+use Profile      qw(read_profile read_profiles);
 
 my ($build) = @ARGV;
 my $folder = tempdir( CLEANUP => 1 );
@@ -33,6 +33,12 @@ if ( !grep {/\Amodel: ".{12}"/} $report->{remarks}->@* ) {
 }
 my @runnable = sort map {"$_->{kernel} $_->{work}"} grep { $_->{blocks} } $report->{rows}->@*;
 my @others   = grep     { !$_->{blocks} } $report->{rows}->@*;
+
+my %needed = map { ( "$_->{kernel} $_->{work}" => 1 ) } $report->{rows}->@*;
+for my $profile ( read_profiles("$RealBin/../../tuning") ) {
+    is( join( ', ', grep { !$needed{$_} } sort keys $profile->{rows}->%* ),
+        q{}, "$profile->{name}.tsv has no row of a kernel that is gone" );
+}
 
 like( tune('aes-portable'),        qr/\Arefused: .*whole/,       'a new profile takes no pattern' );
 like( tune(qw(--profile ../away)), qr/\Arefused: .*cannot name/, 'a name is no path' );
