@@ -8,6 +8,9 @@ test('tuning-profiles',
 test('tuning-answers', executable('answers', 'answers.c', dependencies: evp_oracle),
      suite: 'tuning', depends: module, timeout: 300)
 
+test('tuning-choices', executable('choices', 'choices.c', dependencies: [core, test_support]),
+     suite: 'tuning')
+
 test('tuning-fit',
      executable('fit', 'fit.c', '../bench/costs/row.c', include_directories: '../bench',
                 dependencies: [core, test_support, cc.find_library('m', required: false)]),
@@ -16,3 +19,7 @@ test('tuning-fit',
 test('tuning-tables', perl, args: files('tables.t'), suite: 'tuning')
 test('tuning-tuner', perl, args: [files('tuner.t'), meson.project_build_root()],
      suite: 'tuning', depends: bench, timeout: 300)
+if modeller.length() > 0
+  test('tuning-modeller', perl, args: [files('modeller.t'), meson.project_build_root()],
+       suite: 'tuning', depends: modeller, timeout: 300)
+endif

@@ -1,5 +1,5 @@
 #!/usr/bin/env perl
-# Usage: bounds.pl BUILD [--csv] [--alone] [--no-mca] [KERNEL[:OPERATION]...]
+# Usage: bounds.pl BUILD [--csv] [--alone|--limits] [KERNEL[:OPERATION]...]
 #
 # What kernels should cost by the instructions that they execute, beside what they do cost where
 # this CPU can run them. docs/benchmark.md explains the columns.
@@ -9,12 +9,12 @@ use FindBin      qw($RealBin);
 use Getopt::Long qw(GetOptions);
 use List::Util   qw(max min sum0 uniq);
 
-use lib "$RealBin/../lib";
-use Bench::Files  qw(run_report);
-use Bench::Mca    qw(mca_version mca_cycles mca_cycles_once mca_models mca_can_run);
-use Bench::Tracer qw(trace_kernels);
-
-my $SOURCE = "$RealBin/../../..";
+use lib "$RealBin/../lib", "$RealBin/../../../tuning";
+use Bench::Files      qw(run_report);
+use Model::Cores      qw(@CORE_NAMES core_named);
+use Model::Program    qw(added_sites text_at);
+use Model::Simulation qw(simulate steady_state);
+use Model::Tracer     qw(trace);
 
 # What bulk data meets, with AVX-512 and with AVX2.
 my @HOT = qw(
@@ -42,10 +42,6 @@ sub figure ($value) {
     return sprintf '%.*f', ( $value < 100 ) + ( $value < 10 ) + ( $value < 1 ), $value;
 }
 
-sub instructions_of ($trace) {
-    return map {@$_} $trace->{blocks}->@*;
-}
-
 # The rows of `bench kernels`, by kernel. A neighbour on the core can slow a whole run, so there are
 # several, well apart.
 sub timings ( $build, @traces ) {
@@ -66,35 +62,42 @@ sub measured ( $timings, $trace, $column ) {
     } ( $timings->{ $trace->{kernel} } // [] )->@*;
 }
 
-sub models_for ( $trace, @models ) {
-    return grep { mca_can_run( $_, $trace->{needs}->@* ) } @models;
+sub cores_for ($trace) {
+    return keys $trace->{call}[0]{cycles}->%*;
 }
 
-sub bulk_cells ( $timings, $trace, @models ) {
-    my @code  = instructions_of( $trace->{steady} ) or return ( note => 'it has no steady state' );
-    my $bytes = $trace->{steady}{bytes};
+sub bulk_cells ( $program, $timings, $trace ) {
+    my ( $shorter, $longer ) = $trace->{call}->@[ -2, -1 ];
+    my $added = added_sites( $shorter, $longer );
+    my $count = sum0 values %$added;
     my $share = sub ($pattern) {
-        sprintf '%.0f%%', 100 * grep( {/$pattern/} @code ) / @code;
+        my @sites = grep { text_at( $program, $_ ) =~ $pattern } keys %$added;
+        return sprintf '%.0f%%', 100 * sum0( $added->@{@sites} ) / $count;
     };
     return (
-        'instr/B'  => figure( @code / $bytes ),
-        'code'     => sum0( map { scalar @$_ } uniq $trace->{steady}{blocks}->@* ),
+        'instr/B' =>
+            figure( $count / ( $longer->{units} - $shorter->{units} ) / $trace->{unit_bytes} ),
+        'code'     => scalar( grep { $_ > 0 } values %$added ),
         'stack'    => $share->(qr/\[rsp/),
-        'moves'    => $share->(qr/^v?mov\w* \w+, [a-z]\w+\z/),
-        'measured' => measured( $timings, $trace, 'cycles/B' ),
-        map { $_ => figure( mca_cycles( $_, @code ) / $bytes ) } models_for( $trace, @models )
+        'moves'    => $share->(qr/^v?mov\w* +\w+,[a-z]\w+\z/),
+        'measured' => scalar measured( $timings, $trace, 'cycles/B' ),
+        map { $_ => figure( ( steady_state( $trace, $_ ) )[0] / $trace->{unit_bytes} ) }
+            cores_for($trace)
     );
 }
 
-sub alone_cells ( $timings, $trace, @models ) {
-    my @code = instructions_of( $trace->{alone} );
+sub alone_cells ( $, $timings, $trace ) {
+    my $call = $trace->{call}[0];
     return (
-        bytes        => $trace->{alone}{bytes},
-        instructions => scalar @code,
-        listed       => $trace->{listed},
-        measured     => measured( $timings, $trace, 'cycles alone' ),
-        map { $_ => mca_cycles_once( $_, @code ) } models_for( $trace, @models )
+        bytes    => $call->{units} * $trace->{unit_bytes},
+        listed   => $trace->{listed},
+        measured => scalar measured( $timings, $trace, 'cycles alone' ),
+        $call->{cycles}->%*
     );
+}
+
+sub limit_cells ( $, $, $trace ) {
+    return map { $_ => ( steady_state( $trace, $_ ) )[1] } cores_for($trace);
 }
 
 sub tracer_pattern ($request) {
@@ -122,28 +125,20 @@ sub print_table ( $csv, $titles, @rows ) {
     return;
 }
 
-GetOptions( \my %options, qw(csv alone no-mca) ) or exit 2;
+GetOptions( \my %options, qw(csv alone limits) ) or exit 2;
 my ( $build, @requests ) = @ARGV;
-@requests = @HOT if !@requests;
+my @traces = trace( $build, 'entries', map { tracer_pattern($_) } @requests ? @requests : @HOT )
+    or die "bench: no kernel matches\n";
+my $program = simulate( $build, [ map { core_named($_) } @CORE_NAMES ], @traces );
+my $timings = $options{limits} ? {} : timings( $build, @traces );
+my ( $cells, @titles )
+    = $options{limits} ? ( \&limit_cells, @CORE_NAMES )
+    : $options{alone}  ? ( \&alone_cells, 'bytes', @CORE_NAMES, qw(listed measured) )
+    :                    ( \&bulk_cells, qw(instr/B code stack moves), @CORE_NAMES, 'measured' );
 
-my @models;
-if ( !$options{'no-mca'} ) {
-    my $version = mca_version();
-    warn '# llvm-mca: ', $version // 'skipped, since it is not installed', "\n";
-    @models = mca_models($version) if $version;
-}
-my @traces = trace_kernels( $SOURCE, $build, map { tracer_pattern($_) } @requests );
-die "bench: no kernel matches\n" if !@traces;
-
-my $timings = timings( $build, @traces );
-my $cells   = $options{alone} ? \&alone_cells : \&bulk_cells;
-my @titles
-    = $options{alone}
-    ? ( qw(bytes instructions), @models, qw(listed measured) )
-    : ( qw(instr/B code stack moves), @models, qw(measured note) );
 print_table(
     $options{csv},
     [ qw(kernel subject operation), @titles ],
-    map      { +{ %$_, $cells->( $timings, $_, @models ) } }
+    map      { +{ %$_, $cells->( $program, $timings, $_ ) } }
         sort { $a->{subject} cmp $b->{subject} || $a->{operation} cmp $b->{operation} } @traces
 );

@@ -1,112 +1,38 @@
 /*
- * Prints the basic blocks that kernels execute. It is linked with assembly that Bench::Tracer has
- * instrumented, and runs under the emulator for kernels that this CPU lacks.
+ * Usage: trace rows|entries [PATTERN...]
  *
- * Each argument is a shell pattern for KERNEL:SUBJECT:OPERATION, as in `bench kernels`, with
- * "-cached" after an operation that uses the counter cache.
+ * Prints the instructions that kernels execute, for tuning/Model/Tracer.pm. A pattern is a shell's.
+ * It is for KERNEL:WORK, a row of a profile; or for KERNEL:SUBJECT:OPERATION, as in `bench
+ * kernels`, with "-cached" after an operation that uses the counter cache. With none, `rows` lists
+ * them all. What this CPU cannot run is listed as `lacking`.
  */
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/secret.h"
-#include "kernel_sheets.h"
-#include "support/guard.h"
+#include "bounds/rival_calls.h"
+#include "bounds/steps.h"
+#include "costs/needed.h"
+#include "primitives/hash/digest.h"
 #include "tier.h"
 
 enum {
-    MAX_STEPS = 1 << 18,
     LABEL_SIZE = 3 * NAME_SIZE,
-    /* Enough to leave behind what only short calls do. */
-    LEAD_IN_BYTES = 8192,
-    /* The steady part grows until it has this many instructions, or the counter cache's period. */
-    STEADY_INSTRUCTIONS = 2000,
-    STEADY_BYTES = 4096,
-    DATA_BYTES = 1 << 17,
+    COUNTER_CACHE_PERIOD_BYTES = 4096,
+    MOST_KEY_STEPS = 1 << 14, /* Blowfish's schedule has millions */
 };
 
-struct step {
-    uint32_t block;
-    uint32_t instructions;
-};
-
-struct trace {
-    struct step *steps;
-    size_t count;
-};
-
-/* The instrumented code appends at the cursor. A guard page ends each buffer. */
-struct step *trace_cursor;
-uint64_t trace_saved_register;
-
-static struct step *buffers[2];
 static char **patterns;
+static uint8_t *trial_data;
+static bool failed;
 
-static struct trace record(const struct entry_point *entry, size_t units, struct step *buffer)
+static void print_heading(const char *title, const char *label, const struct kernel_traits *kernel)
 {
-    static _Alignas(64) uint8_t data[DATA_BYTES];
+    char features[LABEL_SIZE];
 
-    trace_cursor = buffer;
-    entry->call(entry, data, units);
-    return (struct trace){buffer, (size_t)(trace_cursor - buffer)};
-}
-
-static size_t count_instructions(struct trace trace)
-{
-    size_t sum = 0;
-
-    for (size_t i = 0; i < trace.count; i++)
-        sum += trace.steps[i].instructions;
-    return sum;
-}
-
-/* What the longer trace has between the beginning and the end that the two share. */
-static struct trace difference(struct trace shorter, struct trace longer)
-{
-    size_t before = 0;
-    size_t after = 0;
-
-    while (before < shorter.count && before < longer.count &&
-           shorter.steps[before].block == longer.steps[before].block)
-        before++;
-    while (before + after < shorter.count && before + after < longer.count &&
-           shorter.steps[shorter.count - 1 - after].block ==
-               longer.steps[longer.count - 1 - after].block)
-        after++;
-    if (before + after < shorter.count)
-        return (struct trace){NULL, 0};
-    return (struct trace){longer.steps + before, longer.count - shorter.count};
-}
-
-static void print_trace(const char *title, size_t bytes, struct trace trace)
-{
-    printf("%s %zu", title, bytes);
-    for (size_t i = 0; i < trace.count; i++)
-        printf(" %u", trace.steps[i].block);
-    putchar('\n');
-}
-
-/* The steady part is what a longer call adds to a shorter, so it has no ends. */
-static void print_steady(const struct entry_point *entry, size_t batch)
-{
-    const size_t lead_in =
-        batch > 4 ? round_up(LEAD_IN_BYTES / entry->unit_bytes, batch) : 4 * batch;
-
-    record(entry, lead_in, buffers[0]); /* fills the counter cache */
-
-    const struct trace shorter = record(entry, lead_in, buffers[0]);
-
-    /* Two at least, since a kernel may treat its blocks in pairs. */
-    for (size_t units = batch == 1 ? 2 : batch;; units *= 2) {
-        const struct trace steady = difference(shorter, record(entry, lead_in + units, buffers[1]));
-
-        if (count_instructions(steady) >= STEADY_INSTRUCTIONS ||
-            units * entry->unit_bytes >= STEADY_BYTES) {
-            print_trace("steady", units * entry->unit_bytes, steady);
-            return;
-        }
-    }
+    spell_features(features, sizeof features, kernel->needs);
+    printf("%s %s %s\n", title, label, features);
 }
 
 static bool is_asked_for(const char *label)
@@ -117,52 +43,117 @@ static bool is_asked_for(const char *label)
     return false;
 }
 
-static bool print_sheet(void *unused, const struct kernel_sheet *sheet)
+static bool can_run(const struct kernel_traits *kernel)
 {
-    char features[LABEL_SIZE];
+    return (kernel->needs & ~features_of_this_cpu()) == 0;
+}
+
+static bool uses_counter_cache(const struct entry_point *entry)
+{
+    return entry->note != NULL && entry->note[0] != '\0';
+}
+
+/* What a call must have to be in the steady state, where that is more than its batches suggest. */
+static size_t least_bytes(const struct kernel_traits *kernel, const struct entry_point *entry)
+{
+    const struct digest_kernel *digest = (const void *)kernel;
+
+    if (kernel->kind == KERNEL_HASH && digest->compress_short != NULL)
+        return (SHORT_RUN_BLOCKS + 1) * entry->unit_bytes;
+    return uses_counter_cache(entry) ? COUNTER_CACHE_PERIOD_BYTES : 0;
+}
+
+static bool trace_sheet(void *unused, const struct kernel_sheet *sheet)
+{
     char label[LABEL_SIZE];
 
     (void)unused;
-    spell_features(features, sizeof features, sheet->traits->needs);
-    for (size_t i = 0; i < sheet->count; i++) {
-        const struct entry_point *entry = &sheet->entries[i];
-
+    for (const struct entry_point *entry = sheet->entries; entry < sheet->entries + sheet->count;
+         entry++) {
         snprintf(label, sizeof label, "%s:%s:%s%s", sheet->traits->name, sheet->subject,
-                 entry->name, entry->note[0] != '\0' ? "-cached" : "");
+                 entry->name, uses_counter_cache(entry) ? "-cached" : "");
         if (entry->unit_bytes == 0 || !is_asked_for(label))
             continue;
-        printf("entry %s %zu %s\n", label, listed_cycles(sheet, entry), features);
-        print_steady(entry, sheet->batch);
-        print_trace("alone", sheet->batch * entry->unit_bytes,
-                    record(entry, sheet->batch, buffers[0]));
+        print_heading("trace", label, sheet->traits);
+        printf("unit_bytes %zu\nbatch %zu\nlisted %zu\n", entry->unit_bytes, sheet->batch,
+               listed_cycles(sheet, entry));
+        print_growing_calls(entry, trial_data, sheet->batch, least_bytes(sheet->traits, entry));
     }
     return true;
 }
 
-static bool is_to_trace(void *unused, const struct kernel_traits *kernel)
+static bool has_entries_to_trace(void *unused, const struct kernel_traits *kernel)
 {
-    char name[LABEL_SIZE];
+    char label[LABEL_SIZE];
 
     (void)unused;
-    trace_cursor = buffers[0]; /* for the key schedule */
     for (char **pattern = patterns; *pattern != NULL; pattern++) {
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(*pattern, ":"), *pattern);
-        if (fnmatch(name, kernel->name, 0) != 0 || strstr(kernel->name, "-portable") != NULL)
+        const size_t length = strcspn(*pattern, ":");
+
+        snprintf(label, sizeof label, "%.*s", (int)length, *pattern);
+        if (fnmatch(label, kernel->name, 0) != 0)
             continue;
-        if ((kernel->needs & ~features_of_this_cpu()) == 0)
+        if (can_run(kernel))
             return true;
-        printf("lacking %s%s\n", kernel->name, *pattern + strlen(name));
+        snprintf(label, sizeof label, "%s%s", kernel->name, *pattern + length);
+        print_heading("lacking", label, kernel);
     }
     return false;
 }
 
+static void trace_preparation(struct cost_row *row, const struct entry_point *entry, uint8_t *data)
+{
+    (void)row;
+    print_steps("preparation", entry, data, entry->variant, MOST_KEY_STEPS);
+}
+
+static void trace_work(struct cost_row *row, const struct entry_point *entry, uint8_t *data)
+{
+    static const char *const tails[] = {
+        [TAIL_PADDED] = "padded", [TAIL_MASKED] = "masked", [TAIL_SCALED] = "scaled"};
+    const size_t few = row->points[FEW].units;
+    const size_t batch = row->points[ONE_BATCH].units;
+
+    if (row->work == WORK_KEY) {
+        print_steps("call", entry, data, 1, MOST_KEY_STEPS);
+        return;
+    }
+    printf("batch %zu\ntail %s\n", batch, tails[row->tail]);
+    if (few < batch)
+        print_steps("call", entry, data, few, SIZE_MAX - 1);
+    print_growing_calls(entry, data, batch, least_bytes(row->kernel, entry));
+}
+
+static void trace_row(void *unused, const struct kernel_traits *kernel, enum work work)
+{
+    static const struct row_meter meter = {trace_preparation, trace_work};
+    /* The operation after this one comes first. It is neither the cheapest nor the dearest. */
+    struct cost_row row = {.kernel = kernel, .work = work, .operation = OP_CBC_DECRYPT - 1};
+    char label[LABEL_SIZE];
+
+    (void)unused;
+    snprintf(label, sizeof label, "%s:%s", kernel->name, work_names[work]);
+    if (*patterns == NULL)
+        print_heading("needed", label, kernel);
+    if (!is_asked_for(label))
+        return;
+    print_heading(can_run(kernel) ? "trace" : "lacking", label, kernel);
+    if (can_run(kernel))
+        failed |= task_for_rival(kernel, work).names != NULL
+                      ? !meter_rival_row(trace_work, &row, trial_data)
+                      : !meter_our_rows(&meter, &row, 1, trial_data);
+}
+
 int main(int argc, char **argv)
 {
-    (void)argc;
-    patterns = argv + 1;
-    for (size_t i = 0; i < 2; i++)
-        buffers[i] = (void *)guarded_new(MAX_STEPS * sizeof(struct step)).start;
-    return visit_kernel_sheets(&(struct sheet_visitor){is_to_trace, print_sheet, NULL, 0})
-               ? EXIT_SUCCESS
-               : EXIT_FAILURE;
+    trial_data = new_trial_data(LONGEST_RUN_BYTES);
+    if (argc < 2 || trial_data == NULL)
+        return EXIT_FAILURE;
+    patterns = argv + 2;
+    if (strcmp(argv[1], "rows") == 0)
+        for_each_needed_row(trace_row, NULL);
+    else
+        failed = !visit_kernel_sheets(
+            &(struct sheet_visitor){has_entries_to_trace, trace_sheet, NULL, 0});
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

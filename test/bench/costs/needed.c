@@ -4,6 +4,9 @@
 #include "primitives/hash/digest.h"
 #include "primitives/stream/chacha20.h"
 
+const char *const work_names[WORK_COUNT] = {
+    [WORK_PARALLEL] = "parallel", [WORK_SERIAL] = "serial", [WORK_GCM] = "gcm", [WORK_KEY] = "key"};
+
 uint32_t operations_for(const struct kernel *kernel, enum work work)
 {
     uint32_t own = 0;

@@ -4,6 +4,8 @@
 
 #include "primitives/block/plan.h"
 
+extern const char *const work_names[WORK_COUNT];
+
 typedef void needed_row_fn(void *context, const struct kernel_traits *kernel, enum work work);
 
 void for_each_needed_row(needed_row_fn *visit, void *context);

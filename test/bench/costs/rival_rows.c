@@ -6,10 +6,6 @@
 #include "modes/aead/gcm.h"
 #include "table.h"
 
-enum {
-    RIVAL_BATCH = 48, /* past any short cut, and whole passes of 6, 8 or 16 blocks */
-};
-
 bool start_rival(struct worker *worker, const struct kernel_traits *rival, const char *libcrypto)
 {
     *worker = (struct worker){&openssl_library, .setup.path = libcrypto};

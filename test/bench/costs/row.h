@@ -14,6 +14,7 @@ enum point {
 
 enum {
     LONGEST_RUN_BYTES = 16384,
+    RIVAL_BATCH = 48, /* past any short cut, and whole passes of 6, 8 or 16 blocks */
 };
 
 struct cost_row {

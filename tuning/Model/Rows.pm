@@ -1,0 +1,99 @@
+# The rows of profiles for cores that are not at hand. docs/tuning.md has the method.
+package Model::Rows;
+use v5.36;
+
+use Exporter   qw(import);
+use List::Util qw(first max);
+
+use Model::Cores      qw(core_named);
+use Model::Simulation qw(steady_state);
+use Profile           qw(key_of profile_for);
+
+our @EXPORT_OK = qw(witnesses modelled_row errors_against);
+
+my $SHORT_PASS_SHARE = 0.6;    # as in test/bench/costs/row.c
+
+# The rows that come from a real CPU whose core can be modelled, with the name of that `core`.
+sub witnesses (@profiles) {
+    my @witnesses;
+
+    # The generic profile's measured rows are old copies of another's.
+    for my $profile (@profiles) {
+        my $source = $profile->{name} eq 'generic' ? 'derived' : 'measured';
+        for my $row ( grep { $_->{source} eq $source } values $profile->{rows}->%* ) {
+            my ( $vendor, $family, $model ) = $row->{cpu} =~ /\A(\w+)-(\d+)-(\d+)\z/ or next;
+            my $owner = profile_for(
+                { vendor => $vendor, family => $family, from => $model, to => $model }, @profiles );
+            push @witnesses, { %$row, core => $owner->{name} }
+                if $owner && core_named( $owner->{name} );
+        }
+    }
+    return @witnesses;
+}
+
+# In cycles: the shortest call, each block of a long one, and the dearer preparation.
+sub simulated ( $trace, $name ) {
+    my %cost = ( few => $trace->{call}[0]{cycles}{$name} );
+
+    @cost{qw(block limit)} = $trace->{work} eq 'key' ? $cost{few} : steady_state( $trace, $name );
+    $cost{preparation}     = max 0, map { $_->{cycles}{$name} } $trace->{preparation}->@*;
+    return \%cost;
+}
+
+sub blocks_in_a_pass ( $trace, $name ) {
+    my $tail  = $trace->{tail} // return 1;
+    my $batch = first { $_->{units} == $trace->{batch} } $trace->{call}->@*;
+    my $share = $trace->{call}[0]{cycles}{$name} / $batch->{cycles}{$name};
+
+    return $tail eq 'padded'
+        || ( $tail eq 'masked' && $share > $SHORT_PASS_SHARE ) ? $trace->{batch} : 1;
+}
+
+# What the simulation gets wrong on the measured CPU, it is taken to get wrong on this one too.
+sub scaled_to ( $witness, $trace, $cost ) {
+    my ( $fixed, $per_pass, $preparation ) = $witness->{cycles}->@*;
+    my $there    = simulated( $trace, $witness->{core} );
+    my %measured = (
+        few         => $fixed + $per_pass,
+        block       => $per_pass / $witness->{blocks},
+        preparation => $preparation
+    );
+
+    return {
+        %$cost,
+        map { $_ => $measured{$_} * ( $cost->{$_} || 1 ) / ( $there->{$_} || 1 ) } keys %measured
+    };
+}
+
+sub figure ($cycles) {
+    return sprintf '%.*f', ( $cycles < 100 ) + ( $cycles < 10 ), $cycles;
+}
+
+# The text of a row for one core.
+sub modelled_row ( $trace, $name, @witnesses ) {
+    my $witness = first { $_->{source} eq 'measured' && key_of($_) eq key_of($trace) } @witnesses;
+    my $cost    = simulated( $trace, $name );
+    my $blocks  = $witness ? $witness->{blocks} : blocks_in_a_pass( $trace, $name );
+
+    $cost = scaled_to( $witness, $trace, $cost ) if $witness;
+    return join "\t", $trace->@{qw(kernel work)}, $blocks,
+        sprintf( '%.0f', max 0, $cost->{few} - $blocks * $cost->{block} ),
+        figure( max 0.01, $blocks * $cost->{block} ), sprintf( '%.0f', $cost->{preparation} ),
+        'modelled', $name, $cost->{limit} ? "# $cost->{limit}" : ();
+}
+
+# How far the simulation alone is from each witness on a long run, as a ratio, by key.
+sub errors_against ( $traces, @witnesses ) {
+    my %traces = map { key_of($_) => $_ } @$traces;
+    my %ratios;
+
+    for my $witness ( grep { $traces{ key_of($_) } } @witnesses ) {
+        $ratios{ key_of($witness) }
+            = simulated( $traces{ key_of($witness) }, $witness->{core} )->{block}
+            * $witness->{blocks}
+            / $witness->{cycles}[1];
+    }
+    return \%ratios;
+}
+
+1;
