@@ -13,8 +13,9 @@ struct stream_call {
 static void call_crypt(const struct entry_point *entry, void *data, size_t units)
 {
     struct stream_call *call = entry->context;
+    const size_t size = units * CHACHA20_BLOCK_BYTES;
 
-    call->cipher->crypt(&call->stream, data, data, units * CHACHA20_BLOCK_BYTES, NULL);
+    chacha20_function_for(call->cipher, size, false)(&call->stream, data, data, size, NULL);
 }
 
 /* As decryption calls it. */
@@ -23,7 +24,7 @@ static void call_crypt_hashing(const struct entry_point *entry, void *data, size
     struct stream_call *call = entry->context;
     const size_t size = units * CHACHA20_BLOCK_BYTES;
     struct text_to_hash text = {data, size / POLY1305_BLOCK_BYTES,
-                                call->cipher->pass_bytes / POLY1305_BLOCK_BYTES};
+                                call->cipher->hashing_pass_bytes / POLY1305_BLOCK_BYTES};
 
     call->cipher->crypt_hashing(&call->stream, data, data, size, &call->poly, &text);
 }
@@ -37,7 +38,8 @@ static void call_absorb(const struct entry_point *entry, void *data, size_t unit
                                                                                units);
 }
 
-static bool visit_chacha20(const struct sheet_visitor *visitor, const struct chacha20_kernel *kernel)
+static bool visit_chacha20(const struct sheet_visitor *visitor,
+                           const struct chacha20_kernel *kernel)
 {
     struct stream_call call = {.cipher = kernel};
     struct kernel_sheet sheet = {&kernel->traits, "ChaCha20",
@@ -51,14 +53,15 @@ static bool visit_chacha20(const struct sheet_visitor *visitor, const struct cha
     return visitor->visit(visitor->context, &sheet);
 }
 
-static bool visit_poly1305(const struct sheet_visitor *visitor, const struct poly1305_kernel *kernel)
+static bool visit_poly1305(const struct sheet_visitor *visitor,
+                           const struct poly1305_kernel *kernel)
 {
     struct stream_call call = {.hash = kernel};
     /* Long enough for the lanes to take their groups in pairs. */
     struct kernel_sheet sheet = {&kernel->traits, "Poly1305", .batch = 16 * kernel->lanes};
 
-    sheet_add(&sheet, (struct entry_point){"absorb", "", call_absorb, &call, 0, POLY1305_BLOCK_BYTES,
-                                           sheet.traits, WORK_PARALLEL});
+    sheet_add(&sheet, (struct entry_point){"absorb", "", call_absorb, &call, 0,
+                                           POLY1305_BLOCK_BYTES, sheet.traits, WORK_PARALLEL});
     return visitor->visit(visitor->context, &sheet);
 }
 
