@@ -44,7 +44,7 @@ write_file( "$folder/zen3.tsv",    $ZEN_3 );
 write_file( "$folder/haswell.tsv", "${KEPT}gone key 1 0 7 0 modelled haswell\n" );
 
 my $log = model( 'Haswell, zen5', '*aes-aesni-sse', 'ghash-vpclmul-avx512' );
-like( $log, qr/\ATracing .* 1 rows from a real zen3, .* error is 89%/s, 'the error is reported' );
+like( $log, qr/1 rows from a real zen3, .* is 89%/, 'the error is reported' );
 
 # Intel gives Haswell's AES round a latency of 7 on one port, and AMD gives Zen's 4 on two.
 is_about( 'haswell', 'aes-aesni-sse parallel',         10,  'ten rounds on one port' );

@@ -75,8 +75,9 @@ my $filled  = last_costs(
         'a.tsv'       => serial_rows(%own)
     )
 );
+my @borrowed = ( ( map {"$_ serial"} sort keys %lacking ), 'toy-wide parallel' );
 is_deeply(
-    [ $filled->@{ ( map {"$_ serial"} sort keys %lacking ), 'toy-wide parallel' } ],
+    [ $filled->@{@borrowed} ],
     [ '1, 200, 2000, 0', '1, 50, 500, 0', '1, 200, 2000, 0', '8, 1200, 325, 0' ],
     'a row that is lacking is scaled as its nearest kin are'
 );

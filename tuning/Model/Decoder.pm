@@ -35,19 +35,27 @@ my %STAND_IN = (
     MASK    => 'k%d',
 );
 
-my $PREFIXES   = qr/\A(?:(?:rep\w*|lock|bnd|notrack|data16|addr32|rex\S*|[cd]s|[{]\w+[}])\s+)+/x;
-my $IDLE       = qr/\A(?:nop|endbr64|prefetch|vzero|pushf|popf|stos|movs\z|call|ret|jmp|leave)/x;
-my $COMPARES   = qr/\A(?:cmp|test|bt|v?ptest|kortest.|ktest.)\z/x;
-my $COPIES     = qr/\A(?:v?mov(?:dq[au]\d*|[au]p[sd])|mov)\z/x;
-my $BROADCASTS = qr/\A(?:vpbroadcast[dq]|vbroadcast|v?movddup|v?lddqu)/x;
-my $MOVES      = qr/\A(?:[vk]?mov(?![hl]p)|push|pop)/x;
-my $ZEROES     = qr/\A(?:xor|sub|v?pxor[dq]?|v?xorp[sd]|v?psub[bwdq])\z/x;
+# Matches a mnemonic that begins as any of these patterns says.
+sub beginning (@patterns) {
+    my $choice = join q{|}, @patterns;
+    return qr/\A(?:$choice)/;
+}
 
-my $BMI         = qr/andn\z|rorx|s[ah][lr]x|mulx|bextr|bzhi|pdep|pext\z|bls/x;
-my $SSE_UNARY   = qr/pshuf[dlh]|pmov|pextr|pabs|aesimc|aeskeygen|lddqu/x;
-my $OVERWRITES  = qr/\A(?:[vk]|mov(?![hl]+p)|lea|pop|set|[lt]zcnt|bs[fr]|$BMI|$SSE_UNARY)/x;
-my $ACCUMULATES = qr/\Av(?:pternlog|perm[it]2|pmadd52|psh[lr]dv|pdp|sha512)/x;
-my $KEEPS_FLAGS = qr/\A(?:c?mov|lea|not|bswap|push|pop\z|xchg|set|rorx|s[ah][lr]x|mulx|pdep|pext)/x;
+my $PREFIX   = beginning(qw(rep lock bnd notrack data16 addr32 rex [cd]s\b [{]));
+my $IDLE     = beginning(qw(nop endbr64 prefetch vzero pushf popf stos movs\z call ret jmp leave));
+my $COMPARES = beginning(qw(cmp\z test bt\z v?ptest\z kortest ktest));
+my $COPIES   = beginning(qw(mov\z v?movdq[au] v?mov[au]p[sd]));
+my $BROADCASTS   = beginning(qw(vpbroadcast[dq] vbroadcast v?movddup v?lddqu));
+my $MOVES        = beginning(qw([vk]?mov(?![hl]p) push pop));
+my $ZEROES       = beginning(qw(xor sub\z v?pxor vxorp v?psub[bwdq]\z));
+my @FLAGLESS_BMI = qw(rorx s[ah][lr]x mulx pdep pext);
+my $OVERWRITES   = beginning(
+    qw([vk] mov(?![hl]+p) lea pop set [lt]zcnt bs[fr] andn\z bextr bzhi bls),
+    qw(pshuf[dlh] pmov pabs aesimc aeskeygen lddqu),
+    @FLAGLESS_BMI
+);
+my $ACCUMULATES  = beginning(qw(vpternlog vperm[it]2 vpmadd52 vpsh[lr]dv vpdp vsha512));
+my $KEEPS_FLAGS  = beginning( qw(c?mov lea not bswap push pop\z xchg set), @FLAGLESS_BMI );
 my $IS_OF_VECTOR = qr/mm\d|\bk\d/;
 
 sub bits_of (@names) {
@@ -134,7 +142,8 @@ sub access_kind ( $text, $operand ) {
 
 # The stack pointer's own steps cost nothing, so these two are plain moves.
 sub respelled ($text) {
-    return $text =~ s/$PREFIXES//r =~ s/\Apush\s+(\w+)\z/mov QWORD PTR [rsp-8],$1/r
+    1 while $text =~ s/$PREFIX\S*\s+//;
+    return $text  =~ s/\Apush\s+(\w+)\z/mov QWORD PTR [rsp-8],$1/r
         =~ s/\Apop\s+(\w+)\z/mov $1,QWORD PTR [rsp]/r =~ s/[c-gs]s:(0x\w+)/[$1]/r
         =~ s/\Amovabs/mov/r;
 }

@@ -24,6 +24,9 @@ my %PORT_BIT = map { $PORTS[$_] => 1 << $_ } keys @PORTS;
 
 my $SEPARATOR = 'pause';
 
+# How a line of llvm-mca's table begins: slots, latency, throughput, effects and bypass latency.
+my $FIGURES = qr/[ ]+ (\d+) [ ]+ (\d+) [ ]+ [\d.]+ [ *U]+ \d+ [ ]+/x;
+
 sub port_set (@names) {
     my $ports = 0;
     $ports |= $PORT_BIT{$_} // die "there is no port $_\n" for @names;
@@ -32,10 +35,8 @@ sub port_set (@names) {
 
 # Our names for one of LLVM's units.
 sub ports_of_unit ($unit) {
-    return "p$1"       if $unit =~ /Port0?(\d+)\z/;
     return qw(fp4 fp5) if $unit =~ /FP45\z/;
-    return lc $1       if $unit =~ /((?:ALU|FP)\d)\z/;
-    return $unit =~ /BRU1\z/ ? 'bru' : $unit;
+    return lc $unit =~ s/.*Port0?(\d+)\z/p$1/r =~ s/.*((?:ALU|FP)\d)\z/$1/r =~ s/.*BRU1\z/bru/r;
 }
 
 # The set for each resource that consists of ports alone.
@@ -79,8 +80,7 @@ sub llvm_timings ( $model, @forms ) {
 
     for my $line ( split /\n/, $report ) {
         my ( $slots, $latency, $usage, $mnemonic )
-            = $line
-            =~ /\A [ ]+ (\d+) [ ]+ (\d+) [ ]+ [\d.]+ [ *U]+ \d+ [ ]+ (\S*) [ ]+ [A-Z]\w+ [ ]+ ([a-z]\w*)/x
+            = $line =~ /\A $FIGURES (\S*) [ ]+ [A-Z]\w+ [ ]+ ([a-z]\w*)/x
             or next;
         push @timings, $timing if $mnemonic eq $SEPARATOR;
         $timing

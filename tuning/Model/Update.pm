@@ -61,9 +61,8 @@ sub update ( $profile, $core, $needed, $witnesses, @traces ) {
 }
 
 sub report_errors ( $name, $traces, @witnesses ) {
-    my @errors
-        = sort { $a <=> $b }
-        map    { 100 * abs $_ - 1 }
+    my @errors = sort { $a <=> $b }
+        map { 100 * abs $_ - 1 }
         values errors_against( $traces, grep { $_->{core} eq $name } @witnesses )->%*;
 
     printf

@@ -84,23 +84,27 @@ static bool does(const struct kernel_traits *traits, enum work work)
     return false;
 }
 
+static void for_each_doing(enum work work, needed_row_fn *visit, void *context)
+{
+    for (const struct kernel_traits *const *next = generated_kernels; *next != NULL; next++)
+        if (does(*next, work))
+            visit(context, *next, work);
+    for (const struct cipher *const *cipher = all_ciphers; *cipher != NULL; cipher++)
+        if (does(&(*cipher)->reference->traits, work))
+            visit(context, &(*cipher)->reference->traits, work);
+    for (const struct digest *const *digest = all_digests; *digest != NULL; digest++)
+        if (does(&(*digest)->reference->traits, work))
+            visit(context, &(*digest)->reference->traits, work);
+    for (const struct kernel_traits *const *next = lone_references; *next != NULL; next++)
+        if (does(*next, work))
+            visit(context, *next, work);
+    for (const struct kernel_traits *rival = rivals; rival->name != NULL; rival++)
+        if (task_for_rival(rival, work).names != NULL)
+            visit(context, rival, work);
+}
+
 void for_each_needed_row(needed_row_fn *visit, void *context)
 {
-    for (enum work work = 0; work < WORK_COUNT; work++) {
-        for (const struct kernel_traits *const *next = generated_kernels; *next != NULL; next++)
-            if (does(*next, work))
-                visit(context, *next, work);
-        for (const struct cipher *const *cipher = all_ciphers; *cipher != NULL; cipher++)
-            if (does(&(*cipher)->reference->traits, work))
-                visit(context, &(*cipher)->reference->traits, work);
-        for (const struct digest *const *digest = all_digests; *digest != NULL; digest++)
-            if (does(&(*digest)->reference->traits, work))
-                visit(context, &(*digest)->reference->traits, work);
-        for (const struct kernel_traits *const *next = lone_references; *next != NULL; next++)
-            if (does(*next, work))
-                visit(context, *next, work);
-        for (const struct kernel_traits *rival = rivals; rival->name != NULL; rival++)
-            if (task_for_rival(rival, work).names != NULL)
-                visit(context, rival, work);
-    }
+    for (enum work work = 0; work < WORK_COUNT; work++)
+        for_each_doing(work, visit, context);
 }
