@@ -9,7 +9,7 @@ use Model::Cores      qw(core_named);
 use Model::Simulation qw(steady_state);
 use Profile           qw(key_of profile_for);
 
-our @EXPORT_OK = qw(witnesses modelled_row errors_against);
+our @EXPORT_OK = qw(witnesses narrow_key modelled_row errors_against);
 
 my $SHORT_PASS_SHARE = 0.6;    # as in test/bench/costs/row.c
 
@@ -65,17 +65,38 @@ sub scaled_to ( $witness, $trace, $cost ) {
     };
 }
 
+# The key of the same technique's row on AVX2, if this one is on AVX-512.
+sub narrow_key ($row) {
+    return key_of($row) =~ s/-(?:avx512(?:vl)?|vbmi)\b/-avx2/r;
+}
+
+sub measurement_of ( $key, @witnesses ) {
+    return first { $_->{source} eq 'measured' && key_of($_) eq $key } @witnesses;
+}
+
+# The two forms of a technique are ranked against each other, so they must share its error.
+sub narrow_scale ( $trace, $traces, @witnesses ) {
+    my $narrow  = $traces->{ narrow_key($trace) }                  // return 1;
+    my $witness = measurement_of( narrow_key($trace), @witnesses ) // return 1;
+
+    return
+          $witness->{cycles}[1]
+        / $witness->{blocks}
+        / simulated( $narrow, $witness->{core} )->{block};
+}
+
 sub figure ($cycles) {
     return sprintf '%.*f', ( $cycles < 100 ) + ( $cycles < 10 ), $cycles;
 }
 
-# The text of a row for one core.
-sub modelled_row ( $trace, $name, @witnesses ) {
-    my $witness = first { $_->{source} eq 'measured' && key_of($_) eq key_of($trace) } @witnesses;
+# The text of a row for one core. $traces has them all by key.
+sub modelled_row ( $trace, $name, $traces, @witnesses ) {
+    my $witness = measurement_of( key_of($trace), @witnesses );
     my $cost    = simulated( $trace, $name );
     my $blocks  = $witness ? $witness->{blocks} : blocks_in_a_pass( $trace, $name );
 
-    $cost = scaled_to( $witness, $trace, $cost ) if $witness;
+    if ($witness) { $cost = scaled_to( $witness, $trace, $cost ) }
+    else          { $_ *= narrow_scale( $trace, $traces, @witnesses ) for $cost->@{qw(few block)} }
     return join "\t", $trace->@{qw(kernel work)}, $blocks,
         sprintf( '%.0f', max 0, $cost->{few} - $blocks * $cost->{block} ),
         figure( max 0.01, $blocks * $cost->{block} ), sprintf( '%.0f', $cost->{preparation} ),

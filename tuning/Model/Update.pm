@@ -6,7 +6,7 @@ use Exporter   qw(import);
 use List::Util qw(any first uniq);
 
 use Model::Cores      qw(@CORE_NAMES core_named can_run);
-use Model::Rows       qw(witnesses modelled_row errors_against);
+use Model::Rows       qw(witnesses narrow_key modelled_row errors_against);
 use Model::Simulation qw(simulate);
 use Model::Tracer     qw(list_rows trace);
 use Profile           qw(key_of new_profile read_profiles set_row delete_rows write_profile);
@@ -36,6 +36,8 @@ sub trace_rows ( $build, $cores, $patterns, @needed ) {
             @$cores
     } @needed or die "no kernel's name matches, of those that such a core can run\n";
 
+    my %wanted = map { ( key_of($_) => 1, narrow_key($_) => 1 ) } @rows;
+    @rows = grep { $wanted{ key_of($_) } } @needed;
     say 'Tracing ', scalar @rows, ' rows.';
     my @traces = trace( $build, 'rows', map { $_->{label} } @rows );
     say "$_->{kernel} $_->{work} is too long to trace, and comes from the generic profile."
@@ -44,9 +46,9 @@ sub trace_rows ( $build, $cores, $patterns, @needed ) {
 }
 
 # A row from a real CPU stays. A modelled one goes with its kernel.
-sub update ( $profile, $core, $needed, $witnesses, @traces ) {
+sub update ( $profile, $core, $survey, @traces ) {
     my $rows = $profile->{rows};
-    my @gone = grep { !$needed->{$_} && $rows->{$_}{source} eq 'modelled' } keys %$rows;
+    my @gone = grep { !$survey->{needed}{$_} && $rows->{$_}{source} eq 'modelled' } keys %$rows;
     my @open = grep {
         can_run( $core, $_->{needs}->@* )
             && ( $rows->{ key_of($_) } // { source => 'modelled' } )->{source} eq 'modelled'
@@ -54,7 +56,9 @@ sub update ( $profile, $core, $needed, $witnesses, @traces ) {
 
     return if !@open && !@gone;
     delete_rows( $profile, @gone );
-    set_row( $profile, modelled_row( $_, $core->{name}, @$witnesses ) ) for @open;
+    set_row( $profile,
+        modelled_row( $_, $core->{name}, $survey->{traces}, $survey->{witnesses}->@* ) )
+        for @open;
     write_profile($profile);
     say "$profile->{path}: rows modelled: ", scalar @open;
     return;
@@ -79,16 +83,18 @@ sub model_profiles ( $build, $folder, $list, @patterns ) {
     my @real      = uniq sort map { $_->{core} } @witnesses;
     my @needed    = list_rows($build);
     my @traces    = trace_rows( $build, \@cores, \@patterns, @needed );
-    my %needed    = map { key_of($_) => 1 } @needed;
+    my %survey    = (
+        needed    => { map { key_of($_) => 1 } @needed },
+        traces    => { map { key_of($_) => $_ } @traces },
+        witnesses => \@witnesses
+    );
 
     simulate( $build, [ cores_named( join q{,}, $list, $GENERIC_CORE, @real ) ], @traces );
     for my $core (@cores) {
         my $profile = first { $_->{name} eq $core->{name} } @others;
-        update( $profile // new_profile( $folder, $core->{name} ),
-            $core, \%needed, \@witnesses, @traces );
+        update( $profile // new_profile( $folder, $core->{name} ), $core, \%survey, @traces );
     }
-    update( $generic, core_named($GENERIC_CORE),
-        \%needed, \@witnesses, grep { !$_->{native} } @traces );
+    update( $generic, core_named($GENERIC_CORE), \%survey, grep { !$_->{native} } @traces );
     report_errors( $_, \@traces, @witnesses ) for @real;
     return;
 }
