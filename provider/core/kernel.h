@@ -31,6 +31,7 @@ struct kernel_traits {
     cpu_features needs;
     bool constant_time; /* no branch or address depends on a key or on data */
     bool by_name_only;  /* never chosen unless the `kernels` setting asks for it */
+    bool uses_512_bits; /* in any function that it reaches, shared ones and its key's form too */
     enum kernel_kind kind;
     /* A struct cipher, digest or primitive. For a fused mode, the kernel whose keys it reads. */
     const void *primitive;

@@ -29,8 +29,9 @@ static bool is_allowed(const struct kernel_traits *kernel, const struct kernel_p
         return false;
     if (kernel_is_named(kernel, policy))
         return kernel->constant_time || policy->constant_time != CONSTANT_TIME_REQUIRED;
-    return !kernel->by_name_only &&
-           (kernel->constant_time || policy->constant_time == CONSTANT_TIME_PREFERRED);
+    if (kernel->by_name_only || (kernel->uses_512_bits && policy->avoids_512_bits))
+        return false;
+    return kernel->constant_time || policy->constant_time == CONSTANT_TIME_PREFERRED;
 }
 
 const struct cost *kernel_cost(const struct kernel_traits *kernel, enum work work,
