@@ -5,7 +5,7 @@ use v5.36;
 use Exporter   qw(import);
 use List::Util qw(first max);
 
-use Model::Cores      qw(core_named);
+use Model::Cores      qw(core_named can_run);
 use Model::Simulation qw(steady_state);
 use Profile           qw(key_of profile_for);
 
@@ -108,9 +108,13 @@ sub errors_against ( $traces, @witnesses ) {
     my %traces = map { key_of($_) => $_ } @$traces;
     my %ratios;
 
-    for my $witness ( grep { $traces{ key_of($_) } } @witnesses ) {
+    for my $witness (@witnesses) {
+        my $trace = $traces{ key_of($witness) } or next;
+
+        # A row may be derived from a kernel that shares its code.
+        next if !can_run( core_named( $witness->{core} ), $trace->{needs}->@* );
         $ratios{ key_of($witness) }
-            = simulated( $traces{ key_of($witness) }, $witness->{core} )->{block}
+            = simulated( $trace, $witness->{core} )->{block}
             * $witness->{blocks}
             / $witness->{cycles}[1];
     }
