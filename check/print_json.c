@@ -76,7 +76,8 @@ void print_json(const struct report *report)
     fputs(",\n  \"features\": [", stdout);
     for (size_t i = 0; i < report->feature_count; i++)
         print_string(i > 0 ? ", " : "", report->features[i]);
-    printf("],\n  \"known_answers\": %zu,\n  \"algorithms\": [", report->right_answers);
+    print_string("],\n  \"tuning\": ", report->tuning);
+    printf(",\n  \"known_answers\": %zu,\n  \"algorithms\": [", report->right_answers);
     for (size_t i = 0; i < report->row_count; i++) {
         fputs(i > 0 ? "," : "", stdout);
         print_row(&report->rows[i]);

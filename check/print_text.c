@@ -19,6 +19,7 @@ static void print_surroundings(const struct report *report)
     for (size_t i = 0; i < report->feature_count; i++)
         printf(" %s", report->features[i]);
     puts(report->feature_count > 0 ? "" : " none (a portable build)");
+    printf("tuning:         %s\n", report->tuning);
     printf("known answers:  %zu right\n", report->right_answers);
 }
 

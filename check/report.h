@@ -44,6 +44,7 @@ struct report {
     const char *version;
     char features[MAX_FEATURES][MAX_NAME_BYTES];
     size_t feature_count;
+    const char *tuning; /* the profile's name, and where its costs are from */
     struct row rows[MAX_ROWS];
     size_t row_count;
     bool has_speeds;

@@ -12,6 +12,7 @@
 
 #define COMPLAINT_PREFIX "sliced: "
 #define FEATURES_PREFIX "features: "
+#define TUNING_PREFIX "tuning: "
 
 /* The provider can report a bad setting only on standard error. */
 static void sort_messages(struct report *report, FILE *messages)
@@ -69,5 +70,10 @@ void start_openssl(struct report *report)
     if (report->sliced == NULL)
         return;
     report->version = provider_text(report->sliced, OSSL_PROV_PARAM_VERSION);
-    note_features(report, provider_text(report->sliced, OSSL_PROV_PARAM_BUILDINFO));
+
+    const char *buildinfo = provider_text(report->sliced, OSSL_PROV_PARAM_BUILDINFO);
+    const char *tuning = buildinfo != NULL ? strstr(buildinfo, TUNING_PREFIX) : NULL;
+
+    note_features(report, buildinfo);
+    report->tuning = tuning != NULL ? tuning + strlen(TUNING_PREFIX) : "none";
 }

@@ -11,7 +11,7 @@ readonly PEER_PACKAGES=(g++ libgcrypt20-dev libbotan-2-dev libosmocore-dev libip
     libmcrypt-dev)
 readonly TEST_PACKAGES=(nginx-light curl openvpn qemu-user valgrind bochs bochs-term vgabios
     clang jq groff-base git php-cli python3 nodejs openssh-server openssh-client)
-readonly BOUNDS_PACKAGES=(llvm bochs bochs-term vgabios)
+readonly MODEL_PACKAGES=(llvm-22 bochs bochs-term vgabios)
 readonly SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)
 readonly PORTABILITY_PACKAGES=(rpm musl-tools python3-pip xz-utils)
 readonly LINT_PACKAGES=(clang-format clang-tidy libperl-critic-perl shellcheck mypy python3-pip)

@@ -21,9 +21,9 @@ endif
 
 sheet_sources = files('cipher_sheets.c', 'kernel_sheets.c', 'lane_sheets.c', 'stream_sheets.c')
 
-# bounds.pl links this with its own copy of the kernels.
-tracer = static_library('tracer', 'bounds/trace.c', sheet_sources, 'tier.c', support_sources,
-                        include_directories: '..', dependencies: core)
+row_sources = files('costs/needed.c', 'costs/row.c', 'costs/row_calls.c', 'kernel_trial.c',
+                    'stopwatch.c', 'table.c', 'tier.c', '../../provider/openssl/registry/rivals.c')
+subdir('bounds')
 
 start_tls = executable('start_tls', 'patterns/start_tls.c', 'libraries/symbols.c',
                        dependencies: [core.partial_dependency(includes: true),
@@ -32,7 +32,7 @@ start_tls = executable('start_tls', 'patterns/start_tls.c', 'libraries/symbols.c
 
 bench = executable('bench',
                    'contest.c', 'job.c', sheet_sources, 'main.c', 'options.c',
-                   'eviction.c', 'stopwatch.c', 'table.c', 'tier.c', 'worker.c', 'workload.c',
+                   'eviction.c', 'worker.c', 'workload.c',
                    'libraries/botan.c', 'libraries/catalogue.c', 'libraries/evp.c',
                    'libraries/gcrypt.c', 'libraries/ipsec_mb.c', 'libraries/libcrypto.c',
                    'libraries/openssl.c', 'libraries/symbols.c', 'target_table.c',
@@ -45,11 +45,10 @@ bench = executable('bench',
                    'reports/papers.c', 'reports/threads.c', 'reports/timing.c', conversion,
                    'papers/conversion.c', 'papers/slope.c', 'papers/systems.c',
                    'papers/through_evp.c', 'papers/lanes.c',
-                   'reports/costs.c', 'costs/our_rows.c', 'costs/rival_rows.c', 'costs/row.c',
-                   'costs/needed.c', '../../provider/openssl/registry/rivals.c', 'kernel_trial.c',
+                   'reports/costs.c', 'costs/our_rows.c', 'costs/rival_rows.c', row_sources,
                    c_args: bench_args,
                    include_directories: '..',
-                   link_depends: [module, tracer, start_tls],
+                   link_depends: [module, modeller, start_tls],
                    dependencies: [core, dependency('threads'),
                                   cc.find_library('dl', required: false),
                                   cc.find_library('m', required: false),
@@ -63,8 +62,6 @@ test('bench-patterns', find_program('check-patterns.sh'),
      args: [bench, faulty_provider, lending_provider], timeout: 300)
 
 if with_asm and get_option('b_sanitize') == 'none'
-  test('bounds', perl, args: [files('bounds/bounds.t'), meson.project_build_root()],
-       depends: bench, timeout: 300)
   test('timing-with-eviction', find_program('check-eviction.sh'),
        args: [bench, files('../../docs/algorithms.md')], suite: 'long', is_parallel: false,
        timeout: 1800)

@@ -25,7 +25,7 @@ const char usage[] =
     "  costs     the rows that `./run tune` writes; NAMEs are those of kernels\n"
     "  threads   two threads against one\n"
     "  batches   many jobs through sliced.h; with --bytes, few jobs beside single calls\n"
-    "  bounds    [--alone] [--no-mca] [--csv] [KERNEL[:OPERATION]...]: cost by instruction counts\n"
+    "  bounds    [--alone|--limits] [--csv] [KERNEL[:OPERATION]...]: cost on modelled cores\n"
     "  docs      rewrites the figures of docs/performance.md; takes --seconds and peers\n"
     "  timing    whether fixed and random secrets take different times\n"
     "  nginx     bulk HTTPS for each second of the server's CPU; takes no options\n"

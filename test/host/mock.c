@@ -116,9 +116,9 @@ void make_mock(const struct cipher *real, struct shape shape)
     if (shape.fused)
         add_fused_functions(&mock.kernels[0]);
     set_toy_cost(&mock.costs,
-                 (struct cost){"portable", WORK_PARALLEL, 1, .per_pass = MOCK_BLOCK_COST});
-    set_toy_cost(&mock.costs, (struct cost){"wide", WORK_PARALLEL, (uint32_t)shape.batch,
-                                            .per_pass = shape.cost * MOCK_BLOCK_COST});
+                 (struct toy_cost){"portable", WORK_PARALLEL, 1, .per_pass = MOCK_BLOCK_COST});
+    set_toy_cost(&mock.costs, (struct toy_cost){"wide", WORK_PARALLEL, (uint32_t)shape.batch,
+                                                .per_pass = shape.cost * MOCK_BLOCK_COST});
     mock.policy = (struct kernel_policy){0, CONSTANT_TIME_PREFERRED, generated_kernels, 1,
                                          .profile = &mock.costs.profile};
     plan_mock();

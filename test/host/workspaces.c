@@ -41,8 +41,8 @@ static size_t make_large_mock(void)
 {
     make_mock(&aes_cipher, (struct shape){BATCH, TAIL_PADDED, true, PASS_COST, .form_bytes = 4096});
     mock.policy.named_count = 0;
-    set_toy_cost(&mock.costs, (struct cost){"wide", WORK_PARALLEL, BATCH, 0,
-                                            PASS_COST * MOCK_BLOCK_COST, 50 * MOCK_BLOCK_COST});
+    set_toy_cost(&mock.costs, (struct toy_cost){"wide", WORK_PARALLEL, BATCH, 0,
+                                                PASS_COST * MOCK_BLOCK_COST, 50 * MOCK_BLOCK_COST});
     plan_mock();
 
     const size_t gain = (BATCH - PASS_COST) * MOCK_BLOCK_COST;

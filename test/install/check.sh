@@ -212,6 +212,7 @@ check 'an unknown value' diagnoses bad-setting 'decline: unknown value "rc4"' \
 check 'an unknown value in the environment' with SLICED_DISABLE=mmx \
     diagnoses bad-setting 'SLICED_DISABLE: unknown value "mmx"' direct.cnf
 check 'the key tuning' is_healthy "$(edited 's/^\[sliced\]/&\ntuning = generic/')"
+check 'the profile is shown' holds '.tuning == "generic, from other CPUs"'
 check 'an unknown key' diagnoses bad-setting 'unknown key "constant_time"' \
     "$(edited 's/^\[sliced\]/&\nconstant_time = required/')"
 check 'everything declined' with "SLICED_DECLINE=$(families)" \

@@ -65,7 +65,7 @@ static const struct kernel kernels[] = {
                   .set_key = set_key_portably, .run = {ECB}},
 };
 
-static const struct cost usual_costs[] = {
+static const struct toy_cost usual_costs[] = {
     {"masked", WORK_PARALLEL, 64, .per_pass = 90},
     {"wide", WORK_PARALLEL, 32, .per_pass = 700},
     {"rival", WORK_PARALLEL, 32, .per_pass = 800},
@@ -117,7 +117,7 @@ static struct kernel *set_rung(size_t index, uint32_t batch, uint32_t per_pass)
     ladder[index] =
         (struct kernel){{names[index], .constant_time = true}, batch, TAIL_PADDED, .run = {ECB}};
     set_toy_cost(&costs,
-                 (struct cost){{names[index][0]}, WORK_PARALLEL, batch, .per_pass = per_pass});
+                 (struct toy_cost){{names[index][0]}, WORK_PARALLEL, batch, .per_pass = per_pass});
     return &ladder[index];
 }
 
@@ -257,7 +257,7 @@ static void check_ranking(void)
 
     check_route(&plan, OP_CTR, "b:9 c:5 a:1");
 
-    set_toy_cost(&costs, (struct cost){"b", WORK_PARALLEL, 16, .fixed = 300, .per_pass = 800});
+    set_toy_cost(&costs, (struct toy_cost){"b", WORK_PARALLEL, 16, .fixed = 300, .per_pass = 800});
     plan = ladder_plan(3);
     check_route(&plan, OP_CTR, "b:13 c:5 a:1");
 
@@ -304,7 +304,7 @@ static void check_small_gains(void)
     check_route(&plan, OP_CTR, "a:9 b:1");
 
     set_rung(1, 16, 1200);
-    set_toy_cost(&costs, (struct cost){"a", WORK_PARALLEL, 16, .fixed = 900, .per_pass = 1000});
+    set_toy_cost(&costs, (struct toy_cost){"a", WORK_PARALLEL, 16, .fixed = 900, .per_pass = 1000});
     plan = ladder_plan(2);
     check_route(&plan, OP_CTR, "a:2 portable:1");
 }
@@ -312,7 +312,7 @@ static void check_small_gains(void)
 static void check_own_schedule(void)
 {
     set_rung(0, 16, 800)->set_key = set_key_quickly;
-    set_toy_cost(&costs, (struct cost){"a", WORK_KEY, 1, .per_pass = 5000});
+    set_toy_cost(&costs, (struct toy_cost){"a", WORK_KEY, 1, .per_pass = 5000});
     CHECK(ladder_plan(1).set_key == set_key_quickly, "the quickest kernel loses its own schedule");
     set_rung(1, 32, 800);
     CHECK(ladder_plan(2).set_key == set_key_portably, "another's schedule is not the cheapest");
@@ -392,7 +392,7 @@ static void check_workspace_layout(void)
               plan.buffer_offset == 2048 + 5056 && plan.workspace.bytes == 2048 + 5056 + 2048,
           "the form, the frame and the buffer do not follow each other, each on a cache line");
 
-    set_toy_cost(&costs, (struct cost){"a", WORK_PARALLEL, 128, 0, 1000, .preparation = 777});
+    set_toy_cost(&costs, (struct toy_cost){"a", WORK_PARALLEL, 128, 0, 1000, .preparation = 777});
     plan = ladder_plan(1);
     CHECK(bare_cost > 0 && plan.routes[OP_CTR].workspace_cost == bare_cost + 777,
           "a workspace does not cost its allocation and its keys");

@@ -2,40 +2,36 @@
 #ifndef SLICED_TEST_TOY_COSTS_H
 #define SLICED_TEST_TOY_COSTS_H
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "core/bytes.h"
 #include "core/costs.h"
 #include "support/check.h"
 
+struct toy_cost {
+    char kernel[32];
+    enum work work;
+    uint32_t blocks, fixed, per_pass, preparation;
+};
+
 /* All zero is empty. */
 struct toy_costs {
     struct profile profile;
-    struct cost rows[32];
+    struct cost slots[32];
+    size_t count;
 };
 
-static inline int compare_costs(const void *left, const void *right)
-{
-    const struct cost *one = left;
-    const struct cost *other = right;
-    const int order = strcmp(one->kernel, other->kernel);
-
-    return order != 0 ? order : (int)one->work - (int)other->work;
-}
-
 /* Adds or replaces a row. Plans made before then are of no more use. */
-static inline void set_toy_cost(struct toy_costs *costs, struct cost cost)
+static inline void set_toy_cost(struct toy_costs *costs, struct toy_cost cost)
 {
-    size_t place = 0;
+    const uint32_t key = cost_key(cost.kernel, cost.work);
 
-    while (place < costs->profile.cost_count && compare_costs(&costs->rows[place], &cost) != 0)
-        place++;
-    REQUIRE(place < COUNT_OF(costs->rows), "too many toy costs");
-    costs->rows[place] = cost;
-    costs->profile.costs = costs->rows;
-    costs->profile.cost_count += place == costs->profile.cost_count;
-    qsort(costs->rows, costs->profile.cost_count, sizeof cost, compare_costs);
+    costs->profile.costs = costs->slots;
+    costs->profile.slot_count = COUNT_OF(costs->slots);
+
+    struct cost *slot = &costs->slots[cost_slot(&costs->profile, key)];
+
+    costs->count += slot->key == 0;
+    REQUIRE(costs->count < COUNT_OF(costs->slots), "too many toy costs");
+    *slot = (struct cost){key, cost.blocks, cost.fixed, cost.per_pass, cost.preparation};
 }
 
 #endif

@@ -13,41 +13,18 @@ enum {
     HASWELL = SANDY_BRIDGE | CPU_AVX2 | CPU_BMI2,
     ZEN_3 = HASWELL | CPU_SHA | CPU_VAES | CPU_VPCLMUL,
     ZEN_4 = CPU_ALL & ~CPU_SHA512,
-    MOST_ROWS = 1024,
+    MOST_SLOTS = 1024,
 };
 
-static void check_generic_has(void *unused, const struct kernel_traits *kernel, enum work work)
+static void check_profiles_have(void *unused, const struct kernel_traits *kernel, enum work work)
 {
+    const struct profile *profile = all_profiles;
+
     (void)unused;
-    CHECK(profile_cost(all_profiles, kernel->name, work) != NULL,
-          "tuning/generic.tsv lacks %s for work %u; ./run tune %s adds it", kernel->name, work,
-          kernel->name);
-}
-
-struct search {
-    const struct cost *row;
-    bool found;
-};
-
-static void compare_with_row(void *context, const struct kernel_traits *kernel, enum work work)
-{
-    struct search *search = context;
-
-    search->found |= work == search->row->work && strcmp(kernel->name, search->row->kernel) == 0;
-}
-
-static void check_rows_are_needed(const struct profile *profile)
-{
-    for (const struct cost *row = profile->costs; row < profile->costs + profile->cost_count;
-         row++) {
-        struct search search = {.row = row};
-
-        for_each_needed_row(compare_with_row, &search);
-        CHECK(search.found, "tuning/%s.tsv: no kernel %s does work %u; delete the row",
-              profile->name, row->kernel, row->work);
-        CHECK(profile_cost(profile, row->kernel, row->work) == row, "%s: %s cannot be looked up",
-              profile->name, row->kernel);
-    }
+    while (profile->name != NULL && profile_cost(profile, kernel->name, work) != NULL)
+        profile++;
+    CHECK(profile->name == NULL, "%s lacks %s %s; ./run tune, or else its --model, adds it",
+          profile->name, kernel->name, work_names[work]);
 }
 
 /* `signature` is CPUID's, with the extended family and model in their own bits. */
@@ -67,34 +44,36 @@ static void check_choice(void)
     static const struct {
         const char *vendor;
         uint32_t signature;
-        bool is_zen3;
+        const char *profile;
     } cpus[] = {
-        {"AuthenticAMD", 0x00a00f11, true},  /* Milan */
-        {"AuthenticAMD", 0x00a20f10, true},  /* Vermeer */
-        {"AuthenticAMD", 0x00a50f00, true},  /* Cezanne */
-        {"AuthenticAMD", 0x00a10f11, false}, /* Genoa, between those */
-        {"AuthenticAMD", 0x00a60f12, false}, /* Raphael */
-        {"AuthenticAMD", 0x00b00f21, false}, /* Turin: the next family */
-        {"GenuineIntel", 0x00a00f11, false},
+        {"AuthenticAMD", 0x00800f12, "generic"},        /* Naples, which is Zen 1 */
+        {"AuthenticAMD", 0x00830f10, "zen2"},           /* Rome */
+        {"AuthenticAMD", 0x00870f10, "zen2"},           /* Matisse */
+        {"AuthenticAMD", 0x00a00f11, "zen3"},           /* Milan */
+        {"AuthenticAMD", 0x00a20f10, "zen3"},           /* Vermeer */
+        {"AuthenticAMD", 0x00a50f00, "zen3"},           /* Cezanne */
+        {"AuthenticAMD", 0x00a10f11, "zen4"},           /* Genoa, between those */
+        {"AuthenticAMD", 0x00a60f12, "zen4"},           /* Raphael */
+        {"AuthenticAMD", 0x00b00f21, "zen5"},           /* Turin */
+        {"AuthenticAMD", 0x00b40f40, "zen5"},           /* Granite Ridge */
+        {"GenuineIntel", 0x000306a9, "generic"},        /* Ivy Bridge */
+        {"GenuineIntel", 0x000306f2, "haswell"},        /* Haswell-EP */
+        {"GenuineIntel", 0x000406f1, "haswell"},        /* Broadwell-EP */
+        {"GenuineIntel", 0x00050657, "skylake"},        /* Cascade Lake */
+        {"GenuineIntel", 0x000906ea, "skylake"},        /* Coffee Lake */
+        {"GenuineIntel", 0x000606a6, "icelake"},        /* Ice Lake-SP */
+        {"GenuineIntel", 0x000806c1, "icelake"},        /* Tiger Lake */
+        {"GenuineIntel", 0x000806f8, "sapphirerapids"}, /* Sapphire Rapids */
+        {"GenuineIntel", 0x000c06f2, "sapphirerapids"}, /* Emerald Rapids */
+        {"GenuineIntel", 0x00090672, "alderlake"},      /* Alder Lake */
+        {"GenuineIntel", 0x000b0671, "alderlake"},      /* Raptor Lake */
+        {"GenuineIntel", 0x000b06e0, "generic"},        /* Alder Lake-N has only small cores */
+        {"GenuineIntel", 0x00a00f11, "generic"},        {"UnheardOfCPU", 0x00a00f11, "generic"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cpus); i++)
-        CHECK((strcmp(profile_name_for(cpus[i].vendor, cpus[i].signature), "zen3") == 0) ==
-                  cpus[i].is_zen3,
-              "%s %#x gets the wrong profile", cpus[i].vendor, cpus[i].signature);
-    CHECK(strcmp(profile_name_for("UnheardOfCPU", 0x00a00f11), "generic") == 0,
-          "an unknown CPU does not get the generic profile");
-
-    for (const struct profile *profile = all_profiles; profile->name != NULL; profile++) {
-        for (const struct cpu_range *range = profile->cpus; range->vendor != NULL; range++) {
-            struct cpu_model model = {.family = range->family, .model = range->first_model};
-
-            memcpy(model.vendor, range->vendor, sizeof model.vendor);
-            for (; model.model <= range->last_model; model.model++)
-                CHECK(profile_for(&model) == profile, "%s loses model %u", profile->name,
-                      model.model);
-        }
-    }
+        CHECK(strcmp(profile_name_for(cpus[i].vendor, cpus[i].signature), cpus[i].profile) == 0,
+              "%s %#x does not get %s", cpus[i].vendor, cpus[i].signature, cpus[i].profile);
 }
 
 static const struct host host = {.major_version = 3};
@@ -104,13 +83,16 @@ static bool rival_wins(struct kernel_policy policy, enum name_home home, uint64_
 {
     static struct toy_costs costs;
     const struct algorithm algorithm = {.home = home};
+    const struct kernel_traits aesni = {"aesni", CPU_AESNI, .primitive = &aes_cipher};
 
-    set_toy_cost(&costs, (struct cost){"openssl-aes-aesni-sse", WORK_SERIAL, 1, .per_pass = 100});
-    set_toy_cost(&costs, (struct cost){"openssl-aes-table", WORK_SERIAL, 1, .per_pass = 1000});
+    set_toy_cost(&costs,
+                 (struct toy_cost){"openssl-aes-aesni-sse", WORK_SERIAL, 1, .per_pass = 100});
+    set_toy_cost(&costs, (struct toy_cost){"openssl-aes-table", WORK_SERIAL, 1, .per_pass = 1000});
+    costs.profile.is_modelled = policy.profile != NULL && policy.profile->is_modelled;
     policy.profile = &costs.profile;
     return default_provider_wins(
         &(struct offer){.algorithm = &algorithm, .host = &host, .policy = &policy},
-        &(struct bid){&aes_cipher.reference->traits, WORK_SERIAL, block_cost,
+        &(struct bid){policy.named_count > 0 ? policy.named[0] : &aesni, WORK_SERIAL, block_cost,
                       long_cost_per_block * LONG_RUN_BLOCKS});
 }
 
@@ -118,11 +100,16 @@ static void check_rule(void)
 {
     const struct kernel_traits *const ours = &aes_cipher.reference->traits;
     const struct kernel_policy usual = {.features = WESTMERE};
+    const struct profile model = {.is_modelled = true};
+    const struct kernel_policy modelled = {.features = WESTMERE, .profile = &model};
     const struct kernel_policy with_tables = {.constant_time = CONSTANT_TIME_PREFERRED};
 
     CHECK(!rival_wins(usual, IN_DEFAULT_PROVIDER, 150, 110), "a loss within the margins withdraws");
     CHECK(rival_wins(usual, IN_DEFAULT_PROVIDER, 100, 111),
           "a loss on long runs does not withdraw");
+    CHECK(!rival_wins(modelled, IN_DEFAULT_PROVIDER, 185, 145) &&
+              rival_wins(modelled, IN_DEFAULT_PROVIDER, 100, 146),
+          "a modelled loss must withdraw, but only beyond the model's error");
     CHECK(rival_wins(usual, IN_DEFAULT_PROVIDER, 151, 1), "a loss on short runs does not withdraw");
     CHECK(!rival_wins(with_tables, IN_DEFAULT_PROVIDER, 900, 900),
           "a rival that the CPU cannot run wins");
@@ -219,6 +206,13 @@ static void check_names(const struct profile *profile, const char *detail)
         const struct provider provider = {
             .host = {.allocator = {CRYPTO_malloc, CRYPTO_free}, .major_version = 4},
             .policy = {cpus[i / 2], setting, .profile = profile}};
+
+        /* Every modelled core has AVX2. Without it, whether a table wins does depend on the core.
+         */
+        if (profile->is_modelled && setting == CONSTANT_TIME_PREFERRED &&
+            (cpus[i / 2] & CPU_AVX2) == 0)
+            continue;
+
         struct registry *registry = registry_new(&provider);
 
         REQUIRE(registry != NULL, "out of memory");
@@ -234,30 +228,33 @@ static void check_names(const struct profile *profile, const char *detail)
 /* The same names, had every rival been measured this much quicker or slower. */
 static void check_names_with_error(const struct profile *profile, uint32_t percent)
 {
-    static struct cost rows[MOST_ROWS];
+    static struct cost slots[MOST_SLOTS];
     struct profile copy = *profile;
 
-    REQUIRE(profile->cost_count <= MOST_ROWS, "too many rows");
-    copy.costs = memcpy(rows, profile->costs, profile->cost_count * sizeof *rows);
-    for (struct cost *row = rows; row < rows + profile->cost_count; row++)
-        if (strncmp(row->kernel, "openssl-", strlen("openssl-")) == 0)
+    REQUIRE(profile->slot_count <= MOST_SLOTS, "too many rows");
+    copy.costs = memcpy(slots, profile->costs, profile->slot_count * sizeof *slots);
+    for (const struct kernel_traits *rival = rivals; rival->name != NULL; rival++) {
+        for (enum work work = 0; work < WORK_COUNT; work++) {
+            struct cost *row = &slots[cost_slot(&copy, cost_key(rival->name, work))];
+
             row->per_pass = row->per_pass * percent / 100;
+        }
+    }
     check_names(&copy, percent < 100 ? " with quicker rivals" : " with slower rivals");
 }
 
 int main(void)
 {
-    for_each_needed_row(check_generic_has, NULL);
+    for_each_needed_row(check_profiles_have, NULL);
     check_choice();
     check_rule();
     check_gcm_rivals();
     if (SLICED_ASM)
         check_sm4_instructions();
     if (!SLICED_ASM)
-        skip("the profiles' rows and choices: this build has no assembly");
+        skip("the profiles' choices: this build has no assembly");
     for (const struct profile *profile = all_profiles; SLICED_ASM && profile->name != NULL;
          profile++) {
-        check_rows_are_needed(profile);
         check_names(profile, "");
         check_names_with_error(profile, 95);
         check_names_with_error(profile, 105);

@@ -212,7 +212,7 @@ void classic_plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
 
         offer->routes[direction] = route;
         bids[direction] =
-            (struct bid){&route->steps->kernel->traits, route->steps->cost->work,
+            (struct bid){&route->steps->kernel->traits, work_of(route->operation),
                          short_block_cost(route), route_cost(route->steps, LONG_RUN_BLOCKS)};
     }
 }

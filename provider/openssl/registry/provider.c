@@ -136,6 +136,7 @@ static void write_buildinfo(struct provider *provider)
     add_to_buildinfo(provider,
                      "; constant-time: ", constant_time_name(provider->policy.constant_time));
     add_to_buildinfo(provider, "; tuning: ", provider->policy.profile->name);
+    add_to_buildinfo(provider, ", ", provider->policy.profile->source);
 }
 
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,

@@ -1,5 +1,7 @@
 #include "openssl/registry/rivals.h"
 
+#include <string.h>
+
 #include "primitives/block/aes.h"
 #include "primitives/block/aria.h"
 #include "primitives/block/camellia.h"
@@ -51,6 +53,7 @@ const struct kernel_traits rivals[] = {
 enum {
     LONG_RUN_MARGIN_PERCENT = 10,
     SHORT_RUN_MARGIN_PERCENT = 50,
+    MODEL_ERROR_PERCENT = 35,
 };
 
 static bool exceeds(uint64_t cost, uint64_t other, uint64_t margin_percent)
@@ -85,6 +88,14 @@ bool default_provider_may_win(const struct offer *offer)
             rival_for(cipher, offer->policy) != NULL);
 }
 
+/* A modelled loss must exceed the model's error too, unless it is only that of portable C. */
+static uint64_t benefit_of_doubt(const struct kernel_traits *kernel, const struct profile *profile)
+{
+    if (profile == NULL || !profile->is_modelled || strstr(kernel->name, "-portable") != NULL)
+        return 0;
+    return MODEL_ERROR_PERCENT;
+}
+
 bool default_provider_wins(const struct offer *offer, const struct bid *bid)
 {
     const struct kernel_policy *policy = offer->policy;
@@ -101,7 +112,9 @@ bool default_provider_wins(const struct offer *offer, const struct bid *bid)
         return false;
 
     const struct cost *cost = kernel_cost(rival, bid->work, policy);
+    const uint64_t error = benefit_of_doubt(bid->kernel, policy->profile);
 
-    return exceeds(bid->block_cost, cost->per_pass / cost->blocks, SHORT_RUN_MARGIN_PERCENT) ||
-           exceeds(bid->long_cost, cost_of(cost, LONG_RUN_BLOCKS), LONG_RUN_MARGIN_PERCENT);
+    return exceeds(bid->block_cost, cost->per_pass / cost->blocks,
+                   SHORT_RUN_MARGIN_PERCENT + error) ||
+           exceeds(bid->long_cost, cost_of(cost, LONG_RUN_BLOCKS), LONG_RUN_MARGIN_PERCENT + error);
 }

@@ -14,9 +14,6 @@ enum {
     SPARE_ROWS = 16, /* worth of time, so that even a few rows outlast a burst of noise */
 };
 
-static const char *const work_names[WORK_COUNT] = {
-    [WORK_PARALLEL] = "parallel", [WORK_SERIAL] = "serial", [WORK_GCM] = "gcm", [WORK_KEY] = "key"};
-
 struct survey {
     const struct options *options;
     struct cost_row rows[MAX_ROWS];
