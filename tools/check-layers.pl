@@ -3,7 +3,9 @@
 #
 # A file includes from its own folder of provider/ and those before it here. Only the last knows
 # OpenSSL, whose headers start with the same word.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 my @LAYERS = qw(core primitives modes batch openssl);
 my %HEIGHT = map { $LAYERS[$_] => $_ } keys @LAYERS;

@@ -1,5 +1,7 @@
 #!/usr/bin/env perl
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Path qw(make_path);
 use File::Temp qw(tempdir);

@@ -1,6 +1,8 @@
 #!/usr/bin/env perl
 # compat.sh must not pass for a version of OpenSSL that it did not test. Its tools are mocks here.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Path qw(make_path);
 use File::Temp qw(tempdir);

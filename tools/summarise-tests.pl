@@ -1,6 +1,8 @@
 #!/usr/bin/perl
 # Reads meson's JSON test log; prints what was skipped and why, what failed, and the totals.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 use JSON::PP qw(decode_json);
 
 my %OUTCOME = ( OK => 'passed', EXPECTEDFAIL => 'passed', SKIP => 'skipped' );

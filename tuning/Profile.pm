@@ -1,6 +1,8 @@
 # Reads and rewrites the tables in this folder. docs/tuning.md has their format.
 package Profile;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter       qw(import);
 use File::Basename qw(basename);

@@ -1,7 +1,9 @@
 #!/usr/bin/env perl
 # usage: profiles.pl FOLDER OUTPUT.c DEPFILE
 # Writes every profile in the folder as C. docs/tuning.md has their format.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin    qw($RealBin);
 use List::Util qw(first min uniq);

@@ -1,7 +1,9 @@
 #!/usr/bin/env perl
 # Measures this CPU with the benchmark's report `costs`, or models others, and writes the profiles.
 # See docs/tuning.md.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin      qw($RealBin);
 use Getopt::Long qw(GetOptions);

@@ -4,7 +4,9 @@
 # Vector i has bit i of every byte. Its bytes are the state's, row by row, and a byte's bits are
 # the blocks'. So MixColumns rotates words, and ShiftRows rotates the bytes in each word.
 package aes::BitslicedRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

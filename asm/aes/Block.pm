@@ -1,7 +1,9 @@
 # AES's linear steps on a block that lies in a vector as in memory, a column to each 4 bytes.
 # They need only SSE2.
 package aes::Block;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

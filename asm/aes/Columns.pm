@@ -3,7 +3,9 @@
 # A form is three functions: sum($x, $y); doubled($x), in the field; and rotated($x, $rows), whose
 # row r is row r + $rows of $x.
 package aes::Columns;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

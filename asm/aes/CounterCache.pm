@@ -5,7 +5,9 @@
 # of 256 blocks, XORed with a table entry picked by the last byte: one XOR for two AES rounds.
 # The counter picks addresses and branches here, so it must be public.
 package aes::CounterCache;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

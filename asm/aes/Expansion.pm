@@ -1,6 +1,8 @@
 # AES's key expansion as one loop, for S-boxes that are too long to unroll.
 package aes::Expansion;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

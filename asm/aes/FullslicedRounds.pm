@@ -5,7 +5,9 @@
 # ShiftRows gives it in a second set of slices. The other mixes each column on the way back.
 # The keys are a mask for each bit of each round key, in their order of use, and then their count.
 package aes::FullslicedRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

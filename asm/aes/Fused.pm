@@ -1,6 +1,8 @@
 # The AES-NI and VAES block kernels, as targets for the modes that are fused around them.
 package aes::Fused;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

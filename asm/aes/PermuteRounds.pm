@@ -6,7 +6,9 @@
 # The keys have the layout of a struct aes_schedule, in their order of use. All but the last are
 # in the state's basis and order, and the last has a fixed place.
 package aes::PermuteRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

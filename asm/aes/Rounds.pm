@@ -1,6 +1,8 @@
 # AES's rounds on AES-NI and VAES, for any number of vectors of any width.
 package aes::Rounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -2,7 +2,9 @@ package aes::SBoxes;
 
 # The S-box of FIPS 197, computed from its definition, as 'forward' and 'inverse'.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm::GF2 qw(compose gf_inversion x86_field aesenclast_affine);
 use PerlAsm::SBoxSet;

@@ -1,6 +1,8 @@
 # SubBytes and its inverse on eight bit planes, the least significant first.
 package aes::SlicedBox;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(all max reduce uniq);

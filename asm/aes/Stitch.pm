@@ -3,7 +3,9 @@
 # A hash of the input takes the group of blocks that is being counted. One of the output must wait
 # for it, and so takes the group before.
 package aes::Stitch;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

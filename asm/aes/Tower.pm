@@ -7,7 +7,9 @@
 # so its inverse, (jt + iu)/N, is a linear combination of 1/p and 1/q. 1/0 is a byte with its top
 # bit set, which survives the additions, and which pshufb inverts to 0.
 package aes::Tower;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

@@ -1,7 +1,9 @@
 # AES's parallel modes on AES-NI and VAES, eight vectors at a time, for any count of blocks.
 # Constant-time. Decryption reads the inverse schedule of schedule.pl. That and the other
 # generators on AES-NI add their functions to the kernels that are declared here.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use aes::Rounds qw(round_keys crypt_vectors);

@@ -1,6 +1,8 @@
 # AES's parallel modes, bitsliced 8 blocks at a time, or 16 with AVX2, for CPUs without AES-NI.
 # Constant-time. They take whole batches.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use aes::BitslicedRounds qw(prepared_bytes prepare_keys crypt_vectors);

@@ -1,6 +1,8 @@
 # AES-CTR with counter-mode caching, for any count of blocks: kernel_fn.
 # Constant-time in the key and the data, but not in the counter.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use aes::CounterCache;

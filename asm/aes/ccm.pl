@@ -2,7 +2,9 @@
 #
 # The CBC-MAC sets the pace, so nothing but AES rounds lies along its chain: a block of text and the
 # next first round key are folded into the last round's key. Each counter runs in its shadow.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

@@ -1,6 +1,8 @@
 # AES's parallel modes for long input, bitsliced 128 blocks at a time, or 256 with AVX2.
 # Constant-time. They take whole batches.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use aes::FullslicedRounds qw(prepared_bytes prepare_keys slice_places crypt_slices);

@@ -2,7 +2,9 @@
 # except that the caching functions take the counter for public.
 #
 # A call has whole blocks, a tail that begins another, or both.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

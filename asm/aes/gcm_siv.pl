@@ -2,7 +2,9 @@
 #
 # Encryption can only count, since its counter comes from the hash. Decryption hashes what it
 # writes, as GCM's encryption does.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

@@ -1,6 +1,8 @@
 # AES-CBC encryption of 8 or 16 messages at once, each under its own key: chains_fn. The key rows
 # are the round keys. A step is too short to pay for rows of text, so it reads the messages itself.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -2,7 +2,9 @@
 #
 # A block's offset is the run's base and a step from the key's table. The base is folded into the
 # first and the last round key, so that no offset is ever formed, or kept across the rounds.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

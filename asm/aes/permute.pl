@@ -1,6 +1,8 @@
 # AES on vector permutes, for CPUs with SSSE3 but no AES-NI: the serial modes, short runs of the
 # parallel ones, and the key schedule. Constant-time, for any count of blocks.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

@@ -3,7 +3,9 @@
 #
 # Only the S-box is sliced, and that needs no transposition: the block shifted right by i has
 # plane i in each byte's lowest bit, and what the circuit makes of the other bits is dropped.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use aes::Block     qw(shift_step each_byte mix_block);

@@ -2,7 +2,9 @@
 #
 # With one word in all four columns ShiftRows does nothing, so aesenclast is SubWord and the
 # round constant in one. That is several times quicker than aeskeygenassist.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

@@ -2,7 +2,9 @@
 #
 # These are bound by latency, so nothing but AES rounds lies between one block and the next: the
 # data and the next block's first round key are folded into the last round's key.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use aes::Rounds qw(round_keys round_key middle_rounds);

@@ -3,7 +3,9 @@
 # depend on the key and the counter. The keys are the schedule itself.
 #
 # A block is two 64-bit halves. A round gathers it into four columns and joins those again.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use aes::CounterCache qw(made_for);

@@ -2,7 +2,9 @@
 #
 # A short unit is three encryptions that wait for each other: the tweak, the blocks and the stolen
 # block. In one function they pass through neither C nor memory.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

@@ -1,6 +1,8 @@
 # ARIA's layers (RFC 5794) as algebra. Bytes are numbered as in memory.
 package aria::Algebra;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(uniq);

@@ -1,7 +1,9 @@
 # ARIA for a block in each 16 bytes of a vector. Each S-box is applied to all the bytes, and
 # shuffles gather the terms of the diffusion layer from the results that are wanted.
 package aria::BlockRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(max);

@@ -1,7 +1,9 @@
 # The keys of ARIA's kernels. They decide the direction, and have the layout of the struct
 # aria_schedule of provider/primitives/block/aria.h.
 package aria::Keys;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,7 +1,9 @@
 # One of ARIA's S-boxes on every byte of a vector, in three steps that a caller may space out. With
 # AES, SB1 and SB3 need no map, and the others one each.
 package aria::SBoxes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

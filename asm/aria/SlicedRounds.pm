@@ -3,7 +3,9 @@
 # A column of aria::Algebra's grid and the sums of the rows make a row of the next round, which goes
 # straight through its S-boxes and is summed in turn. So a round reads and writes each slice once.
 package aria::SlicedRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

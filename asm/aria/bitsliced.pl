@@ -1,5 +1,7 @@
 # Bitsliced ARIA for CPUs with SSE2 alone: kernel_fn for whole batches of 128 blocks, constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::BitSlice;

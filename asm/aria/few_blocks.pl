@@ -1,5 +1,7 @@
 # ARIA's parallel modes for short messages: aria::BlockRounds on one or two vectors.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use aria::BlockRounds qw(crypt_vectors);
 use aria::Keys        qw(form_for);

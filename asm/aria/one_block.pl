@@ -1,5 +1,7 @@
 # ARIA's serial modes and its key schedule: constant-time, on GFNI, AES-NI or pshufb alone.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use aria::BlockRounds qw(rounds_field add_round crypt_vectors);

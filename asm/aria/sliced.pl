@@ -1,5 +1,7 @@
 # ARIA's parallel modes on byte slices.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use bytewise::Sliced qw(sliced_kernels);
 use kernels::Declare;

@@ -7,7 +7,9 @@
 #
 # The subkeys follow. Each of their bytes fills a word, to be broadcast.
 package blowfish::Planes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -5,7 +5,9 @@
 # The S-boxes start two words past a cache line. So that no load straddles one, entry i is taken to
 # be at place i + 2 of a box that starts on the line, and the last two entries wrap round.
 package blowfish::Scans;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -3,7 +3,9 @@
 #
 # A word is four slices, least significant first. With VBMI two batches of 64 blocks share the
 # loads of each plane; below that, pshufb tries a plane's sixteen rows in turn.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::ByteSlice qw(to_slices from_slices slice_order counter_slices);

@@ -1,7 +1,9 @@
 # Blowfish in constant time on the plain schedule, by the scans of blowfish::Scans: one block at a
 # time with each half in every word of a vector, the encryptions of the key schedule likewise, and
 # with 512 bits sixteen blocks for the price of one.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use blowfish::Scans qw(scanner);

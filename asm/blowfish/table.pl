@@ -4,7 +4,9 @@
 # The plain kernel reads the schedule. The others read struct blowfish_doubled, whose words carry
 # their low 24 bits again at the top. Sums and XORs keep the two copies in step, and each of the four
 # index bytes is then one instruction away, which takes a cycle off every round.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

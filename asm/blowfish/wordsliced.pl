@@ -1,6 +1,8 @@
 # Kivilinna's 16-way word-sliced Blowfish: the halves of four blocks share a vector, and leave it
 # two at a time for their lookups. kernel_fn on the plain schedule; not constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -1,7 +1,9 @@
 # The modes around rounds that take whole blocks, not slices: kernel_fn, constant-time. The keys
 # decide the direction. A cipher is a hash, with a `primitive` and a `form` as for bytewise::Sliced.
 package bytewise::Blocks;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -3,7 +3,9 @@
 # The state lives in the frame anyway, so two batches can take turns, a round each: one's S-boxes
 # then run while the other's results are on their way.
 package bytewise::InMemory;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

@@ -1,7 +1,9 @@
 # Inversion in GF(2^8), which the S-boxes of ARIA, Camellia and SM4 have between two affine maps. It
 # is done by GFNI if the target has that, else by an AES round, and else by pshufb alone.
 package bytewise::Inversion;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

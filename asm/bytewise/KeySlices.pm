@@ -2,7 +2,9 @@
 # a slice: a vector if every lane has its own key, and else four copies, the least that a load alone
 # can broadcast.
 package bytewise::KeySlices;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,7 +1,9 @@
 # CBC encryption on byte slices, with a key in each of 16, 32 or 64 lanes. The key rows are the
 # start of the schedule, and are transposed as the blocks are.
 package bytewise::Lanes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Affine maps on the bytes of a vector: one instruction with GFNI, and two nibble lookups without.
 package bytewise::Maps;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # S-boxes on eight bit planes, the lowest first, through AES's circuits: for CPUs without pshufb.
 package bytewise::Planes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

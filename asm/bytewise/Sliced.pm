@@ -7,7 +7,9 @@
 #   basis          sub () gives the linear map of each byte under which the rounds hold the state
 #   rounds         sub ($keys, @batches) rewrites arrays of 16 slices, under bytewise::KeySlices
 package bytewise::Sliced;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

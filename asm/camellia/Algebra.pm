@@ -7,7 +7,9 @@
 # A half's bytes are numbered 0 to 7 from the most significant. The constant 0xc5 that the S-boxes
 # add first is no part of any map here: camellia::Folding adds it to the subkeys.
 package camellia::Algebra;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(all first reduce);

@@ -7,7 +7,9 @@
 # With GFNI that half has the plain one's layout. Otherwise its bytes are at the odd places, where a
 # shift of words leaves the high nibbles with nothing above them.
 package camellia::BlockRound;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

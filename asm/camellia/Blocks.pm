@@ -4,7 +4,9 @@
 # The keys are those of camellia::Folded, with the whitening and then each round's step as vectors.
 # They decide the direction.
 package camellia::Blocks;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Camellia's P on slices of either kind, in few instructions.
 package camellia::Diffusion;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

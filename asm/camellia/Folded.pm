@@ -6,7 +6,9 @@
 # that writes the half moves it from the old offset to the new one, and FL, being affine, takes
 # offsets to offsets. Both directions then run the same code.
 package camellia::Folded;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Makes the subkeys of camellia::Folded from a schedule.
 package camellia::Folding;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Sums of mapped bytes, for a half of Camellia that lies in a qword.
 package camellia::Mixing;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(max);

@@ -2,7 +2,9 @@
 # Camellia", 2001). A plane is a dword with one bit of a half's eight bytes, for four blocks. A
 # vector of four planes is an element of GF(16), so pshufd does the wiring.
 package camellia::PlaneBoxes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(max reduce);

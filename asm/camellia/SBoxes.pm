@@ -2,7 +2,9 @@ package camellia::SBoxes;
 
 # SBOX1 of RFC 3713, as s1. The other three are rotations of its input or output.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm::SBoxSet;
 

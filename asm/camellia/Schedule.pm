@@ -1,7 +1,9 @@
 # Camellia's key schedule (RFC 3713), around whichever code for the rounds a kernel brings. It
 # writes the struct camellia_schedule of provider/primitives/block/camellia.h.
 package camellia::Schedule;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

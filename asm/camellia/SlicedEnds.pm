@@ -1,7 +1,9 @@
 # What comes before and after the byte-sliced rounds: transposition, whitening and the change of
 # basis, or for CTR the counters and the first two rounds.
 package camellia::SlicedEnds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -2,7 +2,9 @@
 # sixth faster than one on Zen 3. This also suits 32 registers without VAES, where a load gives AES
 # its lane without a shuffle.
 package camellia::SlicedInMemory;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::Scheduler;

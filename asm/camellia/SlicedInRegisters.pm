@@ -1,6 +1,8 @@
 # Byte-sliced Camellia for modes::Wide where there are 32 registers: one batch, which stays in them.
 package camellia::SlicedInRegisters;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use camellia::SlicedEnds qw(

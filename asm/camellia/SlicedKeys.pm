@@ -4,7 +4,9 @@
 # For a fixed key FL is linear, so it works in any basis: its masks and shifts become GFNI matrices
 # or nibble tables, made here. The state then never leaves its basis between the rounds.
 package camellia::SlicedKeys;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

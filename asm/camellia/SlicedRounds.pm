@@ -6,7 +6,9 @@
 #   GFNI, AVX2      10 GFNI and 32 XOR
 #   AES             8 AES (on 32 bytes without VAES, 16 and 8 inserts), 10 maps of 6, and 24 XOR
 package camellia::SlicedRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

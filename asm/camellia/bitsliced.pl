@@ -4,7 +4,9 @@
 #
 # The keys are those of camellia::Folded, and decide the direction. Their bits become masks as they
 # are needed, since a mask for each would take half of the room that a context may have.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(first);
 

@@ -1,7 +1,9 @@
 # Camellia's parallel modes for short messages, in constant time: the one-block kernels' rounds and
 # keys, with a block in each 16 bytes of a few vectors. Those rounds mostly wait, so the other blocks
 # cost little.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use camellia::Blocks qw(to_half from_halves crypt_blocks);

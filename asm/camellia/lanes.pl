@@ -3,7 +3,9 @@
 #
 # The other byte-sliced kernels keep their state in another basis, where FL takes tables made from
 # the key. Those cannot differ by lane, so here the state is plain and each S-box has both its maps.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::ByteSlice  qw(to_slices from_slices);

@@ -1,6 +1,8 @@
 # Camellia a block at a time, for the serial modes, and its key schedule: constant-time, on GFNI,
 # AES-NI or pshufb alone. camellia::Blocks has the method.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use camellia::BlockRound qw(into_basis out_of_basis basis_constant omitted_constant add_f);

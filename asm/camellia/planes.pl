@@ -4,7 +4,9 @@
 # A vector holds a 32-bit word of each block. Bit 4n + i of the word is in nibble n of dword i,
 # which has a bit for each block. For the S-boxes the two words of a half exchange nibbles, so that
 # each dword is one of the planes of camellia::PlaneBoxes.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::WordSlice   qw(transpose_words);

@@ -2,7 +2,9 @@
 # x86-64 Architecture", 2013): kernel_fn, constant-time. A batch has as many blocks as a vector has
 # bytes; unless it stays in registers, the count is a multiple of that. The keys decide the
 # direction.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use camellia::Folding qw(folded_form);

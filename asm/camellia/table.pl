@@ -1,7 +1,9 @@
 # Camellia on eight tables of 64-bit words, each an S-box followed by P (Matsui, "How Far Can We Go
 # on the x64 Processors?", 2006; Kivilinna, 2013): kernel_fn, for any x86-64 CPU. Addresses depend
 # on secrets. They read the schedule itself, so a new key or a copied context prepares nothing.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use camellia::Algebra  qw(sbox sbox_constant p_terms);

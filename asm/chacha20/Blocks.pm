@@ -4,7 +4,9 @@
 #            diagonal rounds take three shuffles
 #   a batch  sixteen vectors, each with one word of every block. It holds as much as four sets
 package chacha20::Blocks;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -2,7 +2,9 @@
 # others, which grow, can hold the rest. A shape is what chacha20::Blocks takes, and whether it has a
 # `head_start`.
 package chacha20::Run;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Poly1305 in general registers, between the instructions of ChaCha20's rounds in vectors.
 package chacha20::Stitch;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

@@ -1,6 +1,8 @@
 # ChaCha20 at every width: chacha20_fn, and chacha20_hashing_fn where scalar Poly1305 keeps pace
 # with it. All are constant-time. provider/primitives/stream/chacha20.h has the rules for buffers.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use chacha20::Run qw(shape_bytes crypt_stream crypt_short crypt_hashing);

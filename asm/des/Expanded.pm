@@ -1,7 +1,9 @@
 # DES a block at a time, with each half kept as E leaves it: a byte for each S-box, laid out like
 # a round key. E is linear, so it moves out of the rounds and into the S-boxes' outputs.
 package des::Expanded;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

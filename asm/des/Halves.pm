@@ -1,6 +1,8 @@
 # Between vectors of blocks and vectors of their expanded halves, with GFNI and VBMI.
 package des::Halves;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,7 +1,9 @@
 # IP and its inverse, as exchanges of bits between a block's two little-endian words. The words are
 # scalars, or the 32-bit elements of vectors.
 package des::Permutation;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

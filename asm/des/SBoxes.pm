@@ -1,7 +1,9 @@
 # The S-boxes of FIPS 46-3, s1 to s8. An input is the standard's six bits read as a number, so its
 # first bit is bit 5; likewise the first bit of an output is bit 3.
 package des::SBoxes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm::SBoxSet;
 

@@ -1,6 +1,8 @@
 # The layout of a round key in a struct des_schedule, and of a half block that E has expanded.
 package des::Schedule;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,7 +1,9 @@
 # DES's keys in bitsliced form. A pass has the bits of C twice and then those of D twice, so that an
 # offset stands for their rotation, and the key schedule is no more than that.
 package des::SlicedKeys;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,7 +1,9 @@
 # DES on slices. IP, E, P and PC-2 only choose which slice an instruction names, so the code is one
 # round in a loop. A small table tells each round which half to change and where its key starts.
 package des::SlicedRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

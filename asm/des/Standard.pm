@@ -1,7 +1,9 @@
 # The wiring of FIPS 46-3. As in the standard, bits are numbered from 1 at the top; boxes are
 # numbered from 0, and their bits from the bottom.
 package des::Standard;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(first);

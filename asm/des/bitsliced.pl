@@ -1,6 +1,8 @@
 # Bitsliced DES and Triple DES: 128, 256 or 512 blocks at once, in constant time.
 # The keys are a struct des_key_masks, with masks of 16 bytes for SSE2 and of 4 for the others.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use des::SlicedRounds qw(sliced_rounds result_places);

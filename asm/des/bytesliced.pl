@@ -3,7 +3,9 @@
 #
 # An S-box is one vpermb, whose table has each output bit where the next round's S-boxes want it.
 # That leaves nothing of P and E but to mask the bits and add them.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(first);
 

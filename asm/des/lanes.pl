@@ -1,6 +1,8 @@
 # Bitsliced DES and Triple DES with a key in each of 128, 256 or 512 lanes, for CBC encryption.
 # A key row is one pass's key, and becomes the slices of des::SlicedKeys.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::BitSlice;

@@ -6,7 +6,9 @@
 #   vpshrdvq       shifts two truth tables by it, one to each end of the qword; twice, for four bits
 #   vpermt2b       is P and E
 #   vpternlog      drops the other bits of each byte, and adds the target
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(all first);
 

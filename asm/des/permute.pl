@@ -3,7 +3,9 @@
 #
 # Every byte of an expanded half indexes its S-box through vpermi2b. P and E are then six
 # vpmultishiftqb, each of which fetches one input bit for every box.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use des::Expanded qw(box_table crypt_expanded);

@@ -7,7 +7,9 @@
 #
 # A half is the two words of an expanded one, with their spare bits left in: the half rotated left
 # by 1, and that rotated right by 4.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp       qw(croak);
 use List::Util qw(sum0 uniq);

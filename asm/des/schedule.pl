@@ -2,7 +2,9 @@
 #
 # Every bit of a round key is some bit of the key, so PC-1, the rotations and PC-2 become one choice
 # of byte and one test of a bit, made for 16 bytes at once.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

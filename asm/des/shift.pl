@@ -2,7 +2,9 @@
 #
 # An output bit of an S-box is a truth table of 64 bits, so a shift by the box's input looks it up.
 # The sign of the result then chooses whether to add the bits that P takes the output to.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(sum0);
 

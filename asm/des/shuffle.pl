@@ -4,7 +4,9 @@
 # An S-box is four pshufb, whose tables have each output bit where the next round's S-boxes want it.
 # That leaves little of P and E but to mask the bits and add them. With AVX2 a vector's lanes have
 # different tables: the low ones serve bytes 0 to 3 of an expanded half, and the high ones 4 to 7.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(first pairs sum0);
 

@@ -1,6 +1,8 @@
 # DES and Triple DES by table: one block, for the serial modes, or four, for short runs.
 # The keys are a struct des_schedule. Not constant-time: secrets index 4 KiB of tables.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use des::Expanded qw(box_table expanded_output load_halves join_halves crypt_expanded);

@@ -7,7 +7,9 @@
 # Reduction is linear, so any number of products can share one. A `sum` of them is a hash of its
 # low, middle and high parts; the middle one overlaps half of each other.
 package ghash::Field;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -4,7 +4,9 @@
 # once. Whole groups of vectors use Karatsuba's three multiplies, as the multiplier is the scarcest
 # unit on most cores. The few blocks left use four, which need no folded powers.
 package ghash::Hash;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

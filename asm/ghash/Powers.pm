@@ -4,7 +4,9 @@
 # line up with n blocks. From the middle on come, for each eight of them starting with the lowest,
 # the folded halves of the first four beside those of the other four.
 package ghash::Powers;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(pairmap);

@@ -1,5 +1,7 @@
 # GHASH and POLYVAL on PCLMULQDQ and VPCLMULQDQ: ghash_extend_fn and ghash_fn, constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use ghash::Field qw(reverse_bytes);

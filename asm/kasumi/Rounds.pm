@@ -1,6 +1,8 @@
 # KASUMI (3GPP TS 35.202) on the words of a misty_family::Unit. Rounds and key words count from 0.
 package kasumi::Rounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # The S-boxes of 3GPP TS 35.202, s7 and s9.
 package kasumi::SBoxes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm::SBoxSet;
 

@@ -1,6 +1,8 @@
 # KASUMI on slices. The code is one round in a loop.
 package kasumi::SlicedRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Bitsliced KASUMI with a key in each of 128, 256 or 512 lanes, for CBC encryption, f8 and f9
 # (Matsui and Nakajima, 2007). The key schedule only copies and inverts slices.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kasumi::SlicedRounds qw(sliced_rounds);

@@ -1,5 +1,7 @@
 # KASUMI a block at a time, in constant time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kasumi::Rounds qw(kasumi);

@@ -1,5 +1,7 @@
 # KASUMI by tables, for the serial modes and for short runs. Not constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kasumi::Rounds qw(kasumi);

@@ -1,6 +1,8 @@
 # Merges the manifests of kernels::Declare, and refuses any contradiction among them.
 package kernels::Collector;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(max);

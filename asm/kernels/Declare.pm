@@ -1,7 +1,9 @@
 # How a generator says what its functions are for. The declarations go to a manifest beside the
 # assembly, and kernels::Collector makes C of all the manifests. docs/perlasm.md is the manual.
 package kernels::Declare;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

@@ -1,7 +1,9 @@
 # The kinds of kernel, as C has them. Each is a `struct` that starts with its struct kernel_traits,
 # and has a KERNEL_ enumerator in provider/core/kernel.h. A role is a function's type and member.
 package kernels::Kinds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Spells what kernels::Collector has merged as C.
 package kernels::Table;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(uniq);

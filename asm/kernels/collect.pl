@@ -1,6 +1,8 @@
 # Writes the C that lists every generated kernel.
 # Usage: collect.pl MANIFEST... SOURCE_TO_WRITE HEADER_TO_WRITE
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use JSON::PP qw(decode_json);
 

@@ -1,5 +1,7 @@
 # Declarations become the right C, and each kind of contradiction among them is refused.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Test::More;
 

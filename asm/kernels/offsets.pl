@@ -1,6 +1,8 @@
 # Prints the module Offsets, with offset_of($struct, $member) and size_of($struct).
 # Usage: offsets.pl ASSEMBLY_OF_OFFSETS_C
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 my $numbers = q{};
 while ( my $line = <<>> ) {
@@ -10,7 +12,9 @@ while ( my $line = <<>> ) {
 printf <<'MODULE', $numbers or die "cannot print: $!\n";
 # Written by asm/kernels/offsets.pl.
 package Offsets;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

@@ -1,6 +1,8 @@
 # MISTY1's key schedule, which is eight FIs: set_key_fn, writing a struct misty_schedule.
 package misty1::KeySchedule;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

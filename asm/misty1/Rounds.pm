@@ -1,6 +1,8 @@
 # MISTY1 (RFC 2994) on the words of a misty_family::Unit. Rounds and key words are counted from 0.
 package misty1::Rounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # The S-boxes of RFC 2994, s7 and s9.
 package misty1::SBoxes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm::SBoxSet;
 

@@ -1,6 +1,8 @@
 # MISTY1 on slices. The code is one round in a loop.
 package misty1::SlicedRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

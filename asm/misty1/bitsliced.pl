@@ -1,6 +1,8 @@
 # Bitsliced MISTY1: 128, 256 or 512 blocks at once, in constant time.
 # The keys are the masks of misty_family::SlicedKeys.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -1,5 +1,7 @@
 # Bitsliced MISTY1 with a key in each of 128, 256 or 512 lanes, for CBC encryption.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -1,5 +1,7 @@
 # MISTY1 on AVX-512's permutes, in constant time: serial modes, and packets.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

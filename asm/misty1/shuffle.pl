@@ -1,5 +1,7 @@
 # MISTY1 on AVX2's shuffles, in constant time: serial modes, and packets 4 blocks at a time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

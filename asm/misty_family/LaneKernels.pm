@@ -1,7 +1,9 @@
 # Makes the bitsliced kernels of MISTY1 or KASUMI that have a key in each lane. The key is two rows,
 # which become the slices of misty_family::SlicedKeys.
 package misty_family::LaneKernels;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # The modes around a single block, each of whose words fills all 16-bit elements of a vector.
 package misty_family::OneBlockInVectors;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -3,7 +3,9 @@
 # Between FI's stages the nine bits have their lowest three again above them, so that each index is
 # one shift away, and the seven have a vector of their own.
 package misty_family::PairedPermutes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use parent qw(misty_family::PairedUnit);
 

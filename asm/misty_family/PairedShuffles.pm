@@ -5,7 +5,9 @@
 # pshufb gives zero where an index has its top bit set, so a lookup is a function of four bits times
 # a condition. Every table starts with zero, and so the bytes that carry no index add nothing.
 package misty_family::PairedShuffles;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use parent qw(misty_family::PairedUnit);
 

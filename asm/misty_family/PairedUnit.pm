@@ -7,7 +7,9 @@
 #   to_halves(@vectors)             from blocks to a list of [left halves, right halves]
 #   to_blocks(@halves)              and back
 package misty_family::PairedUnit;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(max);

@@ -4,7 +4,9 @@
 # S7 is one vpermi2b. S9 would fill 16 registers, but it is quadratic: cut its input in three, and
 # it is the XOR of a function of each two parts. Those have 64 entries, which is one vpermi2w.
 package misty_family::PermuteUnit;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use parent qw(misty_family::Unit);
 

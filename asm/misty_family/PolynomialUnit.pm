@@ -4,7 +4,9 @@
 # The terms are ORs of input bits, in place of the usual ANDs, since psignw keeps a coefficient
 # where its other operand is not zero.
 package misty_family::PolynomialUnit;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use parent qw(misty_family::Unit);
 

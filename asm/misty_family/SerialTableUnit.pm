@@ -1,7 +1,9 @@
 # Tables for one block, which is bound by latency: more lookups and XORs than its parent has, but
 # fewer of them in a row. Not constant-time.
 package misty_family::SerialTableUnit;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use parent qw(misty_family::TableUnit);
 

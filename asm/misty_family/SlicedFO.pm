@@ -1,7 +1,9 @@
 # FI and FO on slices, for MISTY1 and KASUMI. A word is a list of 16 slices from its lowest bit up,
 # and a cipher is the hash that its Rounds.pm returns.
 package misty_family::SlicedFO;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(any);

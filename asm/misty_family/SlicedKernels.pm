@@ -1,6 +1,8 @@
 # Makes the bitsliced kernels of MISTY1 or KASUMI, with one key for all lanes.
 package misty_family::SlicedKernels;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -2,7 +2,9 @@
 # as 16 masks from its lowest bit up. A mask of 4 bytes is broadcast. One as wide as a vector is a
 # slice, and so may hold a different key's bit in every lane.
 package misty_family::SlicedKeys;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::BitSlice;

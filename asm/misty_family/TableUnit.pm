@@ -1,7 +1,9 @@
 # FI by Matsui and Nakajima's merged tables, in the fewest instructions. Not constant-time.
 # A word fills a 4-byte scalar twice over, so that it can be rotated and either end taken at once.
 package misty_family::TableUnit;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use parent qw(misty_family::Unit);
 

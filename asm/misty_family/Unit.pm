@@ -4,7 +4,9 @@
 #   rotate($word)                left by one bit
 # and methods that put the modes around it. A cipher is the hash that its Rounds.pm returns.
 package misty_family::Unit;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Spreads the bits of K and K' over the masks of misty_family::SlicedKeys: prepare_fn,
 # constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

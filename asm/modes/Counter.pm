@@ -1,6 +1,8 @@
 # Vectors of consecutive counter blocks. Only the last 32 bits count; no branch sees them.
 package modes::Counter;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

@@ -1,6 +1,8 @@
 # Turns a cipher's `crypt`, a sub ($direction, $keys, @data), into what the modes take.
 package modes::Directions;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

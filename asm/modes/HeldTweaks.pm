@@ -1,7 +1,9 @@
 # XTS's tweaks in registers, for a cipher that leaves room for them and ends a run in one `exact`
 # pass. The methods are those of modes::Tweaks, with `later` for `current`.
 package modes::HeldTweaks;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(tail);
 

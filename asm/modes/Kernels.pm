@@ -1,6 +1,8 @@
 # Declares a block cipher's kernel, and generates the kernel_fn of each of its operations.
 package modes::Kernels;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

@@ -1,7 +1,9 @@
 # What the kernels of the batch interface share: a message, and a key, for each lane.
 # provider/batch/lane_kernel.h has the prototypes. All are constant-time.
 package modes::Lanes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,7 +1,9 @@
 # One pass of a wide kernel over its input and output: some whole vectors, or under AVX-512's
 # masks whatever is left of a run.
 package modes::Pass;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 

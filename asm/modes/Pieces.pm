@@ -1,7 +1,9 @@
 # From 1 to 15 bytes as two pieces of 8, 4, 2 or 1 that may overlap, one in each half of a vector.
 # Moving them touches nothing around them, where a masked move would be slow beside an absent page.
 package modes::Pieces;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(first);

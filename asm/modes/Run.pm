@@ -1,7 +1,9 @@
 # Cuts a run of blocks into passes: whole batches, and then what is left by the cipher's `tail`,
 # `padded`, `masked` or `exact`, which modes::Wide describes.
 package modes::Run;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

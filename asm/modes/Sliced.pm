@@ -1,7 +1,9 @@
 # Fuses the parallel modes around a cipher that works on slices, a block to each bit of a vector.
 # Every kernel takes whole batches.
 package modes::Sliced;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

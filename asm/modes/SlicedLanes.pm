@@ -1,6 +1,8 @@
 # modes::Lanes for bitsliced ciphers with 8-byte blocks: each bit of a vector has its own key.
 package modes::SlicedLanes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

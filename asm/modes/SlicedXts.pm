@@ -4,7 +4,9 @@
 # A whole batch's tweaks would double the frame, so they are made twice, a
 # group at a time: once on the way in and once on the way out.
 package modes::SlicedXts;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

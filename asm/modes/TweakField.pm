@@ -2,7 +2,9 @@
 #
 # No carry-less multiply is used: on Zen it would take the AES units' ports.
 package modes::TweakField;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

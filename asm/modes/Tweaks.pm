@@ -4,7 +4,9 @@
 # so that the rounds wait for nothing. Vectors of one block leave all lists but the first to the
 # general registers.
 package modes::Tweaks;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 

@@ -1,6 +1,8 @@
 # Fuses the parallel modes around a cipher that works on vectors of whole blocks.
 package modes::Wide;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -4,7 +4,9 @@
 # The cipher's `load` and `store` must be linear, so chaining stays in its own form: DES's initial
 # and final permutations, for one, drop out of CBC's critical path.
 package modes::Words;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

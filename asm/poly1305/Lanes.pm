@@ -4,7 +4,9 @@
 #
 # The message's `powers` hold a factor with r^n to r in its lanes, and then one lane of r^2n's.
 package poly1305::Lanes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -4,7 +4,9 @@
 # column, and the `carries` that bring columns back to limbs: steps, each a list of those that carry
 # at once. PerlAsm::Bounds refuses a radix under which anything could overflow.
 package poly1305::Limbs;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(uniq);

@@ -1,7 +1,9 @@
 # Poly1305 in general registers. A number is three 64-bit words, the lowest first. A sum is kept as
 # the multiplication leaves it, and reduced while the next block is added.
 package poly1305::Words;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

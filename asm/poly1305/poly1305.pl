@@ -1,6 +1,8 @@
 # Poly1305: poly1305_fn and poly1305_finish_fn in general registers, and poly1305_fn in
 # vectors. All are constant-time, and the generator proves that no limb overflows.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -1,7 +1,9 @@
 # Serpent's rounds on sets of four words. A word is a scalar, or a vector that holds the same word
 # of several blocks, so one description serves every kernel.
 package serpent::Rounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(min);

@@ -2,7 +2,9 @@ package serpent::SBoxes;
 
 # The S-boxes of the Serpent submission, s0 to s7, and s0-inverse to s7-inverse. Bit 0 is word X0.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm::SBoxSet;
 

@@ -2,7 +2,9 @@
 # blocks in the first, and bit 2n + 1 in the second. A rotation is then one shuffle of each, where
 # whole words would take two shifts and an OR.
 package serpent::SpreadWord;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 

@@ -3,7 +3,9 @@
 #
 # The state is eight vectors: the even bits of the four words, and then the odd. A round key has 16
 # bytes for each.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::BitSlice::Transpose qw(transpose_bits);

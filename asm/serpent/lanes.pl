@@ -1,6 +1,8 @@
 # Word-sliced Serpent with a key in each of 8, 16 or 32 lanes, for CBC encryption. The key rows are
 # the round keys, and are transposed as the blocks are.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::WordSlice qw(transpose_words);

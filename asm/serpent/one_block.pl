@@ -1,7 +1,9 @@
 # Serpent a block at a time (kernel_fn). Constant-time.
 #
 # With AVX-512 the four words sit in vector registers, for vpternlog's shallower S-boxes.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -1,6 +1,8 @@
 # Serpent's key schedule (set_key_fn), and its forms for two-input logic (prepare_fn).
 # Constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Offsets;
 use PerlAsm;

@@ -1,7 +1,9 @@
 # Word-sliced Serpent, after Matsui and Nakajima and Kivilinna: a vector holds one word of each of
 # several blocks, and up to six such sets are in flight to hide the rounds' latency.
 # kernel_fn; constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::WordSlice qw(transpose_words in_fours counter_words);

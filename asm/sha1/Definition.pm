@@ -1,6 +1,8 @@
 # SHA-1 as FIPS 180-4 defines it. Its 80 rounds come in four stages.
 package sha1::Definition;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,5 +1,7 @@
 # SHA-1 of several messages at once, a message to each word of a vector: chains_fn.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -1,6 +1,8 @@
 # SHA-256 and SHA-512 as FIPS 180-4 defines them, by the size of their words.
 package sha2::Definition;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(all);

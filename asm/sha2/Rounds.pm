@@ -4,7 +4,9 @@
 # Ports and latency bind about equally, so the order of the steps is worth a tenth, and the best
 # depends on the vector code between them. Each order here came of a search, timed on Zen 3.
 package sha2::Rounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # SHA-256 and SHA-512 with the rounds in general registers and the message schedule in vectors:
 # every role of a struct digest_kernel, constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -1,6 +1,8 @@
 # SHA-256 and SHA-512 of several messages at once, a message to each word of a vector: chains_fn.
 # These are the 4- and 2-way SSE kernels of Matsui (2006), at any width.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

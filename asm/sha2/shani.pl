@@ -1,5 +1,7 @@
 # SHA-256 on the SHA extensions, of one message or two, constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -2,7 +2,9 @@
 #
 # The state and the block move 16 bytes at a time, as C stores and loads them, since a load that
 # spans two stores stalls.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

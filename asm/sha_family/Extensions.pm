@@ -9,7 +9,9 @@
 #   add_state       sub ($variables, @halves) returns the next halves
 #   digest_pieces   sub (@halves)
 package sha_family::Extensions;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -5,7 +5,9 @@
 #   rounds   sub ($word, @state), where $word->($t) gives the block's words in turn. It returns
 #            the working variables
 package sha_family::Lanes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

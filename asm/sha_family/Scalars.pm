@@ -9,7 +9,9 @@
 #   first_of_pair    sub ($list, $words, @w)
 #   second_of_pair   sub ($list, $words). Each of the three returns the working variables
 package sha_family::Scalars;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -6,7 +6,9 @@
 #   absorb   takes messages, each as [ its state in memory, a block's pieces ], and returns
 #            an array of the digest's pieces for each
 package sha_family::Serial;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -5,7 +5,9 @@
 # "basis", and its constant goes with the round keys. The second map, the linear transform and the
 # basis then merge into one map for each distance by which a byte moves.
 package sm4::Algebra;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(reduce);

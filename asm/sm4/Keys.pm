@@ -1,7 +1,9 @@
 # The keys of every SM4 kernel: the round keys in their order of use, under sm4::Algebra's key_map.
 # They decide the direction.
 package sm4::Keys;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,7 +1,9 @@
 # SM4's rounds on byte slices, as a cipher for bytewise::Sliced and bytewise::Lanes. A word is four
 # slices, most significant first, in the basis of sm4::Algebra. A row has four rounds' keys.
 package sm4::SlicedRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -2,7 +2,9 @@
 # four vectors, of which vector i has word i of each block. A lone block's words fill their vectors,
 # which ShiftRows then leaves as they are.
 package sm4::WordRounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # SM4's parallel modes for short messages: one or two sets of sm4::WordRounds. Those rounds mostly
 # wait, so a set costs little more than a block.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use bytewise::Blocks qw(short_kernels);
 use kernels::Declare;

@@ -1,5 +1,7 @@
 # Byte-sliced SM4 with a key in each lane, for CBC encryption.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use bytewise::Lanes qw(sliced_lane_kernels);
 use kernels::Declare;

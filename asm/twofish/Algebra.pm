@@ -1,6 +1,8 @@
 # Twofish's constants (Schneier et al., "Twofish: A 128-Bit Block Cipher", 1998), as byte maps.
 package twofish::Algebra;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,7 +1,9 @@
 # Twofish's S-boxes and MDS matrix on vectors in which each 8 bytes are half of a block, the two
 # words of one round. No address is secret.
 package twofish::Halves;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,7 +1,9 @@
 # The S-boxes that Twofish's function h makes from a list of key words, on a vector of inputs.
 # Constant-time from SSSE3 on; plain SSE2 looks q0 and q1 up by secret addresses.
 package twofish::KeyedSBoxes;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

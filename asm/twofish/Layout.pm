@@ -2,7 +2,9 @@
 # in `twofish-tables` each followed by its column of the MDS matrix, and in the `twofish-rows` forms
 # in rows of 16 for pshufb, most of them XORed with the row before.
 package twofish::Layout;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Looks each byte of a vector up in a table of 256, by vpermi2b or pshufb: no address is secret.
 package twofish::Lookup;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

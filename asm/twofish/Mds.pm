@@ -1,6 +1,8 @@
 # Twofish's MDS matrix, times x^2 to suit a schedule's S-boxes, on vectors of bytes.
 package twofish::Mds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

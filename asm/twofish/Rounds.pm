@@ -4,7 +4,9 @@
 # A kernel brings its own g: a sub that takes the keys and pairs of a word and the bytes by which
 # to rotate it left first, and returns a word for each pair.
 package twofish::Rounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Lets modes::Wide run Twofish on word slices: every four vectors of blocks become a set.
 package twofish::Sets;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

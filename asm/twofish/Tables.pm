@@ -1,6 +1,8 @@
 # The function g from twofish::Layout's tables, in general registers. Addresses depend on secrets.
 package twofish::Tables;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

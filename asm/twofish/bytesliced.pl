@@ -4,7 +4,9 @@
 #
 # Only g works on bytes. The state stays in word slices, since going there and back costs fewer
 # instructions than carrying four additions and two rotations from byte to byte.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::ByteSlice qw(from_slices);

@@ -1,6 +1,8 @@
 # Recasts Twofish's schedule as the tables or rows of twofish::Layout: prepare_fn,
 # constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::ByteSlice qw(from_slices);

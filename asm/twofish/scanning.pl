@@ -1,6 +1,8 @@
 # Twofish a block at a time with SSE2 alone: kernel_fn, constant-time. Each lookup reads the whole
 # S-box from the schedule. A word is the first element of a vector.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

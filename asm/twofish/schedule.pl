@@ -1,6 +1,8 @@
 # Twofish's key schedule (set_key_fn), a vector of S-box entries at a time. Constant-time,
 # except with plain SSE2.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(min);
 

@@ -1,7 +1,9 @@
 # Twofish on four tables of words, one to four blocks at a time (Kivilinna, "Block Ciphers: Fast
 # Implementations on x86-64 Architecture", 2013): kernel_fn, for any x86-64 CPU. Addresses depend on
 # secrets. The keys are the tables of twofish::Layout.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

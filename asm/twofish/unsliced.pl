@@ -1,6 +1,8 @@
 # Twofish on a few blocks, quickly and with no secret address: kernel_fn, constant-time. Each half
 # of a block is 8 bytes of a vector, as twofish::Halves takes it.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::WordSlice qw(transpose_words);

@@ -1,7 +1,9 @@
 # Twofish on two sets of word slices, with g looked up in tables by the general registers
 # (Goetzfried, 2012; Kivilinna, "Block Ciphers: Fast Implementations on x86-64 Architecture", 2013):
 # kernel_fn. Addresses depend on secrets. The keys are the tables of twofish::Layout.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -1,6 +1,8 @@
 # Whirlpool's parts, as ISO/IEC 10118-3 defines them. The state is 8 rows of 8 bytes.
 package whirlpool::Definition;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Finds circuits of two-input gates for 4-bit S-boxes, and applies them to slices.
 package whirlpool::SmallCircuits;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(reduce);

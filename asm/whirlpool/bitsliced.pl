@@ -1,7 +1,9 @@
 # Whirlpool with SSE2 alone, bitsliced within one block: compress_fn, constant-time. Slice b holds
 # bit b of every byte. Its 16-bit elements are the columns, with the key's eight rows in the low
 # byte and the data's in the high, so that one round serves both.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

@@ -3,7 +3,9 @@
 # A 16-byte lane holds columns n and n + 4, so ShiftColumns is a shuffle and MixRows mostly XORs whole
 # vectors. A 32-byte vector has the key in one lane and the data in the other. The S-box is five
 # lookups of 4 bits, and two more give its result times 4.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(first);
 

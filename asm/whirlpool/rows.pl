@@ -1,6 +1,8 @@
 # Whirlpool with the state in one AVX-512 register, a row to each 8 bytes: compress_fn,
 # constant-time. The key's round comes first, and so runs ahead of the data's and hides its latency.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::GF2 qw(byte_map gfni_matrix);

@@ -1,5 +1,7 @@
 # Whirlpool by eight tables of 2 KiB, as in Matsui's paper: compress_fn. Not constant-time.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use kernels::Declare;

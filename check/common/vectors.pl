@@ -1,6 +1,8 @@
 #!/usr/bin/perl
 # Writes the published test vectors as the C table that sliced-check and sliced-switch run.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 my $MOST_ITERATIONS = 4096;
 

@@ -1,6 +1,8 @@
 # Register allocation: one forward pass over a function's blocks, loops, branches and calls.
 package PerlAsm::Allocator;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(head max);

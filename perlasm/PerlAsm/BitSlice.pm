@@ -1,6 +1,8 @@
 # The bitslicing layer's vocabulary in one import. docs/perlasm.md is the manual.
 package PerlAsm::BitSlice;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

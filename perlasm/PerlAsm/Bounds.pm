@@ -2,7 +2,9 @@
 # element of a vector, can hold, through the instructions as they were recorded. What it has no rule
 # for can hold anything.
 package PerlAsm::Bounds;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(any max min reduce);

@@ -3,7 +3,9 @@
 #
 # Nothing crosses a 128-bit lane, so a slice holds the blocks in the order that slice_order gives.
 package PerlAsm::ByteSlice;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(pairs);

@@ -8,7 +8,9 @@ package PerlAsm::Circuit;
 #     y0 = ternary 0x96 t0 x1 x2      # bit 4a + 2b + c of the table, as in vpternlog
 #     outputs y0 ~t0                  # the S-box's second bit is the complement of t0
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp       qw(croak);
 use List::Util qw(max uniq);

@@ -1,6 +1,8 @@
 # A comparison that a branch, a loop or a selection will make at run time.
 package PerlAsm::Condition;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

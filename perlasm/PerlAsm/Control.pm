@@ -5,7 +5,9 @@
 #   branch  variables, arms (each a body and updated), code, unlikely
 # `initial` and `updated` give, by id, the values that become the variables.
 package PerlAsm::Control;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Fits a three-operand vector instruction to the kernel's target: SSE, AVX or AVX-512.
 package PerlAsm::Encoding;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(first);

@@ -1,6 +1,8 @@
 # CPU features as sets of bits, numbered as enum cpu_feature in provider/core/cpu.h.
 package PerlAsm::Features;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

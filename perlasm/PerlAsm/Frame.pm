@@ -5,7 +5,9 @@
 # Subroutines have no frame of their own, so the kernel saves and wipes for them. The base is rsp,
 # and the caller's rsp follows the frame; or else it is rbp, which points at the caller's workspace.
 package PerlAsm::Frame;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

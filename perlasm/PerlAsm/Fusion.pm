@@ -1,6 +1,8 @@
 # Merges chains of gates with at most three inputs into vpternlog.
 package PerlAsm::Fusion;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(any uniq);

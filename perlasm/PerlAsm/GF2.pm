@@ -3,7 +3,9 @@
 # A "map" is a reference to its 256 values, so $map->[$x] applies it. A GF(2) matrix is a map that
 # happens to be linear. A field is named by its polynomial, with the x^8 term: 0x11b for AES.
 package PerlAsm::GF2;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

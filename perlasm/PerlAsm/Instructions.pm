@@ -13,7 +13,9 @@
 #   commutes, narrow (16 bytes only), no_memory (registers only), third_in_xmm0,
 #   last_is_narrow (only the low 16 bytes of the last operand are read)
 package PerlAsm::Instructions;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Declares kernels and the subroutines that they share, and takes each through the passes.
 package PerlAsm::Kernel;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(max);

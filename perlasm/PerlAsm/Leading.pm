@@ -4,7 +4,9 @@
 # it selects nothing there. So a vector that starts near the end of a page is moved back, out of
 # line, to end where the data does, and its bytes are rotated to match.
 package PerlAsm::Leading;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -5,7 +5,9 @@
 #   on control flow    live_out; on a loop also live_at_head, and the pressure by class
 #   on the function    becomes (the variable that a value ends up as) and prefers (registers)
 package PerlAsm::Liveness;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(max min);

@@ -1,7 +1,9 @@
 # The bytes of the SHA512 instructions, which Debian 12's assembler does not know. Intel's manual
 # gives all three as VEX.256.F2.0F38.W0, the opcode, and 11:rrr:bbb.
 package PerlAsm::MachineCode;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

@@ -1,6 +1,8 @@
 # Memory operands. What is read from one is secret, unless it is a table or marked `public`.
 package PerlAsm::Memory;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

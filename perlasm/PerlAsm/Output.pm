@@ -1,6 +1,8 @@
 # The assembly file: finished functions, read-only data, and the notes that the linker needs.
 package PerlAsm::Output;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Cwd  qw(abs_path);

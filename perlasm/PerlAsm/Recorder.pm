@@ -22,7 +22,9 @@
 #   idiom               it zeroes its result, which is printed as every operand
 # Loops, branches and calls are hashes with a `kind`; see PerlAsm::Control and PerlAsm::Kernel.
 package PerlAsm::Recorder;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

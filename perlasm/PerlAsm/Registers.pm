@@ -1,7 +1,9 @@
 # The machine's registers under one numbering, so that any set of them is one integer:
 # general 0-15, vector 16-47, mask 48-55.
 package PerlAsm::Registers;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -2,7 +2,9 @@ package PerlAsm::SBoxSet;
 
 # A cipher's S-boxes by name: their tables, and the circuits in the folder beside their module.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp           qw(croak);
 use File::Basename qw(dirname);

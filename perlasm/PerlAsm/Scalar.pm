@@ -1,7 +1,9 @@
 # Instructions on general registers. An operation has the size of its first value; one of
 # 4 bytes clears the upper half, and a narrower one keeps the rest of its first operand.
 package PerlAsm::Scalar;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -5,7 +5,9 @@
 # This plays the code on a simple core, and fills each idle port with the first instruction that is
 # ready, unless that would cause a spill.
 package PerlAsm::Scheduler;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(any max uniq);

@@ -2,7 +2,9 @@
 # instruction's time that depends on one. Whatever comes from memory is secret unless it is marked
 # public.
 package PerlAsm::Secrets;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(any);

@@ -1,6 +1,8 @@
 # Spells instructions in Intel syntax, once their values have registers.
 package PerlAsm::Syntax;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(first);

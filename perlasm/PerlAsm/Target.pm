@@ -1,6 +1,8 @@
 # What the kernel being written may use: its features and its vector width.
 package PerlAsm::Target;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

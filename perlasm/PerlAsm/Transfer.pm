@@ -1,6 +1,8 @@
 # Moving data: loads, stores, constants, broadcasts, and crossings between lanes and classes.
 package PerlAsm::Transfer;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(max);

@@ -1,6 +1,8 @@
 # An immutable value in a virtual register. Perl's operators on it record instructions.
 package PerlAsm::Value;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 

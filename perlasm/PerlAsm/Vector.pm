@@ -1,6 +1,8 @@
 # Vector arithmetic: a function for each row of PerlAsm::Instructions, and Boolean logic.
 package PerlAsm::Vector;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(first reduce);

@@ -1,7 +1,9 @@
 # Between 16-byte blocks and word slices. Four vectors of blocks make four slices, of which slice i
 # holds the 32-bit word i of every block. Nothing crosses a 128-bit lane.
 package PerlAsm::WordSlice;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Builds and runs generated kernels for the tests: natively, or under the emulator.
 package Harness;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp qw(croak);
 use Exporter 'import';

@@ -1,7 +1,9 @@
 # Random programs over a pool of vectors and one of scalars, which can be both generated as a
 # kernel and worked out in Perl. A step is [operation, target, operands...] or a nested block.
 package RandomProgram;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(uniq);
 

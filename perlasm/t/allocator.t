@@ -1,6 +1,8 @@
 # Random programs with nested loops, branches, calls and more values than registers must compute
 # what a model in Perl does, on every target. An argument sets how many.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

@@ -1,5 +1,7 @@
 # Inside `exactly`, arithmetic that fits at its very limit is accepted, and one bit more is refused.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

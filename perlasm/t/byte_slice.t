@@ -1,5 +1,7 @@
 # PerlAsm::ByteSlice puts every byte where it says, at each width and for both sizes of block.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

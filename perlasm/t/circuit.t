@@ -1,4 +1,6 @@
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Temp qw(tempfile);
 use FindBin    qw($Bin);

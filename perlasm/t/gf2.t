@@ -1,5 +1,7 @@
 # PerlAsm::GF2 against FIPS 197's examples, and its constants against the instructions themselves.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

@@ -1,6 +1,8 @@
 # Every row of the instruction table assembles, under the very features that it claims to need,
 # from registers and from memory. A row is thus fit for use before any kernel has used it.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

@@ -1,5 +1,7 @@
 # load_leading and store_leading move the right bytes, of every count, on both of their paths.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

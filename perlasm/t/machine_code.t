@@ -1,5 +1,7 @@
 # The instructions that are written as bytes, against an assembler that knows them.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

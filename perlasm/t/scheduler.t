@@ -1,5 +1,7 @@
 # PerlAsm::Scheduler mixes chains, within its registers, and changes no result.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

@@ -1,6 +1,8 @@
 # A kernel declared constant-time may not branch, address, mask or multiply by a secret, however it
 # got it.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

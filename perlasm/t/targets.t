@@ -1,5 +1,7 @@
 # One body, every target: lowering, feature checks, fusion, and what surrounds the code.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($Bin);
 use lib $Bin, "$Bin/..";

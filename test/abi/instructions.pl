@@ -1,7 +1,9 @@
 #!/usr/bin/perl
 # Reads the machine code of every generated kernel, whether or not this CPU can run it.
 # Usage: instructions.pl CORE_ARCHIVE ARCHIVE_OF_BAD_EXAMPLES MANIFEST...
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Temp ();
 use JSON::PP   qw(decode_json);

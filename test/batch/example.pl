@@ -1,5 +1,7 @@
 # Prints the C program of a Markdown page.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 my $page = do { local $/ = undef; <<>> };
 my ($program) = $page =~ /^```c\n(.*?)^```$/xms or die "the page has no C program\n";

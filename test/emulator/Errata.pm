@@ -1,6 +1,8 @@
 # Finds the instructions in a program that Bochs 2.7 gets wrong, for guest/errata.c to correct.
 package Errata;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(first);
 

@@ -1,7 +1,9 @@
 #!/usr/bin/env perl
 # Usage: emulate.t SUBJECT, the static build of subject.c.
 # A pass under the emulator means something only if failures come through.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Temp ();
 use FindBin    qw($RealBin);

@@ -1,6 +1,8 @@
 # Prints a generator's assembly with a plain read at both ends of every masked access, so that one
 # which reaches into a guard page faults. Prints nothing if there is none. Usage: probe_masks.pl FILE
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 # No kernel uses k0, and neither instruction changes a flag.
 sub probed ($line) {

@@ -1,7 +1,9 @@
 # On Skylake-X no 512-bit instruction runs, in the module, libcrypto or libc, unless a kernel is
 # named. The witness is the CPU: each such instruction in the program becomes a trap.
 # Usage: skylake.t STATIC_PROGRAM
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Temp ();
 use FindBin    qw($RealBin);

@@ -1,5 +1,7 @@
 # The generator refuses Poly1305's real kernels as soon as one of their carries or masks is missing.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Test::More;
 

@@ -1,7 +1,9 @@
 #!/usr/bin/env perl
 # Usage: modeller.t BUILD
 # What `tune --model` writes, into a folder of the test's own.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Temp qw(tempdir);
 use FindBin    qw($RealBin);

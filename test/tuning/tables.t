@@ -1,6 +1,8 @@
 #!/usr/bin/env perl
 # The reader of the tables, through the C that it writes.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Temp qw(tempdir);
 use FindBin    qw($RealBin);

@@ -12,7 +12,9 @@
 #           depth costs LEVEL_COST, and a gate 160. AES and Serpent are bound by depth, so their
 #           binary circuits are not the smallest.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin qw($RealBin);
 use lib "$RealBin/lib", "$RealBin/../../perlasm", "$RealBin/../../asm";

@@ -1,4 +1,6 @@
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin    qw($RealBin);
 use IPC::Open3 qw(open3);

@@ -1,6 +1,8 @@
 # The cores that can be modelled, by the names of their profiles.
 package Model::Cores;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter   qw(import);
 use List::Util qw(all pairkeys);

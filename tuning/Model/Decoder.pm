@@ -1,6 +1,8 @@
 # What an instruction, as objdump spells it in Intel's syntax, reads, writes and does.
 package Model::Decoder;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter   qw(import);
 use List::Util qw(first);

@@ -1,6 +1,8 @@
 # Disassembles the code that traces ran through.
 package Model::Program;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter   qw(import);
 use File::Temp ();

@@ -1,6 +1,8 @@
 # The rows of profiles for cores that are not at hand. docs/tuning.md has the method.
 package Model::Rows;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter   qw(import);
 use List::Util qw(first max);

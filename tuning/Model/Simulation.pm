@@ -1,6 +1,8 @@
 # Runs traces through test/bench/bounds/simulate, whose pipeline.h has the structures packed here.
 package Model::Simulation;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter   qw(import);
 use File::Temp ();

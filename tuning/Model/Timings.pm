@@ -1,6 +1,8 @@
 # The latency and the ports of each form of instruction: llvm-mca's, but for corrections.txt.
 package Model::Timings;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter       qw(import);
 use File::Basename qw(dirname);

@@ -1,6 +1,8 @@
 # Runs test/bench/bounds/trace, under the emulator for kernels that this CPU lacks.
 package Model::Tracer;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter       qw(import);
 use File::Basename qw(dirname);

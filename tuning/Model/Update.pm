@@ -1,6 +1,8 @@
 # `./run tune --model`: traces the rows once, and writes them into the profile of each core.
 package Model::Update;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter   qw(import);
 use List::Util qw(any first uniq);

@@ -1,6 +1,8 @@
 # Gives one instruction its registers, spilling the value whose next read is furthest away.
 package PerlAsm::Allocator::Instruction;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

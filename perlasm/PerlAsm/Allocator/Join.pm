@@ -1,6 +1,8 @@
 # Decides where values sit at a point that several paths reach, and takes a path there.
 package PerlAsm::Allocator::Join;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

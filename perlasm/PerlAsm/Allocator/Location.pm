@@ -1,7 +1,9 @@
 # A location is one number for a register, as PerlAsm::Registers has it, or for a stack slot.
 # Registers sort first.
 package PerlAsm::Allocator::Location;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Moves many values at once, so that two paths meet with everything in the same place.
 package PerlAsm::Allocator::Shuffle;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(first min);

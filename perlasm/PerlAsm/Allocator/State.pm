@@ -1,7 +1,9 @@
 # Where each live value is at one point of a function: in a register, a stack slot, or both.
 # A constant may be in neither.
 package PerlAsm::Allocator::State;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm::Allocator::Location qw(is_register);
 

@@ -1,6 +1,8 @@
 # A function's registers and stack slots: choosing one for a value, and moving between them.
 package PerlAsm::Allocator::Storage;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(first);
 

@@ -1,6 +1,8 @@
 # Makes a batch of counter blocks directly as slices. Nothing branches on the counter.
 package PerlAsm::BitSlice::Counter;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -1,6 +1,8 @@
 # Where things lie in bitsliced form: a block's bits, its lane, and the bits of a key.
 package PerlAsm::BitSlice::Layout;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -4,7 +4,9 @@
 # enough ahead to find the next circuit's. Running two in step would spill. But a circuit needs few
 # registers at its start and at its end, so those parts can share them.
 package PerlAsm::BitSlice::Overlap;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(max);

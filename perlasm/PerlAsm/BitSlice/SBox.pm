@@ -1,7 +1,9 @@
 # Applies an S-box's circuit to slices, in the form that suits the target. The gates keep the order
 # in which the search wrote them, which has few live values; inputs come late and outputs go early.
 package PerlAsm::BitSlice::SBox;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 

@@ -4,7 +4,9 @@
 # vector, with Matsui and Nakajima's network of unpacks. The other takes byte j's vectors from the
 # 8 groups and exchanges the number of the group for that of the bit, with three rounds of swaps.
 package PerlAsm::BitSlice::Transpose;
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter 'import';
 use List::Util qw(all);

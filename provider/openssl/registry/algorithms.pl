@@ -4,7 +4,9 @@
 # Writes the list's enumerations, the list itself, and what joins it to OpenSSL. OpenSSL tells
 # newctx and get_params nothing of the algorithm that they are called for, so each algorithm needs a
 # slot: a pair of functions that pass its number on.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(uniq);
 

@@ -3,7 +3,9 @@
 #
 # What kernels should cost by the instructions that they execute, beside what they do cost where
 # this CPU can run them. docs/benchmark.md explains the columns.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin      qw($RealBin);
 use Getopt::Long qw(GetOptions);

@@ -1,7 +1,9 @@
 #!/usr/bin/env perl
 # Usage: bounds.t BUILD
 # The tracer against the work that FIPS 197 prescribes, and the simulation against known latencies.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use FindBin    qw($RealBin);
 use List::Util qw(any sum0);

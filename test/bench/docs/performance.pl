@@ -3,7 +3,9 @@
 #
 # Measures the figures of docs/performance.md or of --page afresh, all or those named, and draws its charts.
 # The prose stays. Nothing is written unless every report succeeds.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Basename qw(dirname);
 use FindBin        qw($RealBin);

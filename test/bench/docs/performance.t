@@ -1,7 +1,9 @@
 #!/usr/bin/env perl
 # Usage: performance.t BUILD
 # Remaking the page replaces its figures and keeps its prose; a failure leaves it as it was.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use File::Temp qw(tempdir);
 use FindBin    qw($RealBin);

@@ -2,7 +2,9 @@
 # The bitsliced kernels' format conversion with no cipher between, for `bench papers`:
 #   void f(uint8_t *slices, const uint8_t *blocks, size_t batches)
 # Blocks have 16 bytes. Every batch goes to the same 128 slices.
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use PerlAsm;
 use PerlAsm::BitSlice;

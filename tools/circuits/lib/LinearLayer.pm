@@ -3,7 +3,9 @@ package LinearLayer;
 # Builds gates towards wanted truth tables (bit strings), finding the XORs by itself. A table and
 # its complement count as one, and the node for them is the one that is 0 at input 0.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp       qw(croak);
 use List::Util qw(max);

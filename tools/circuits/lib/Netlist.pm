@@ -3,7 +3,9 @@ package Netlist;
 # Between circuit files and the search's own form, in which nodes are numbers and a gate is
 # [ logic, a, b, c ].
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(uniq);
 

@@ -2,7 +2,9 @@ package Reciprocals;
 
 # The field element of which each S-box takes the reciprocal, from the ciphers' definitions.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(reduce);
 use Tower;

@@ -2,7 +2,9 @@ package Search;
 
 # Runs the search programs on one S-box in one form.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Carp       qw(croak);
 use IPC::Open2 qw(open2);

@@ -4,7 +4,9 @@ package Tower;
 # GF(16), 1/y = y^16 / y^17 costs three multiplications, of nine ANDs each, and one small
 # reciprocal. Only the ANDs' operands are chosen here; linear algebra finds the XORs between them.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(reduce);
 use LinearLayer;

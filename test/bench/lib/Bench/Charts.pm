@@ -2,7 +2,9 @@ package Bench::Charts;
 
 # SVG with no background, in middle tones that show on light and dark pages alike.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter   qw(import);
 use List::Util qw(max min pairs);

@@ -3,7 +3,9 @@ package Bench::Contests;
 # The figures of docs/performance.md that set us against the peers, through EVP.
 # Each function takes a Bench::Session and returns Markdown.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter   qw(import);
 use List::Util qw(any reduce uniq);

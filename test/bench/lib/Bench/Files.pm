@@ -2,7 +2,9 @@ package Bench::Files;
 
 # Files, programs and CSV, each failing loudly.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter         qw(import);
 use File::Temp       ();

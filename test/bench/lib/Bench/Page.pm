@@ -2,7 +2,9 @@ package Bench::Page;
 
 # Markdown whose figures sit between <!-- figures: NAME --> and <!-- end -->. The rest is prose.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use Exporter   qw(import);
 use List::Util qw(all);

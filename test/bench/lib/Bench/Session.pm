@@ -2,7 +2,9 @@ package Bench::Session;
 
 # Runs the benchmark's reports with one set of options, and keeps their remarks and charts.
 
-use v5.36;
+use v5.32;
+use warnings;
+use experimental 'signatures';
 
 use List::Util qw(any uniq);
 
