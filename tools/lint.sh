@@ -75,7 +75,10 @@ lint perlcritic perl 10 perlcritic --quiet --profile .perlcriticrc
 # Some warnings come only from the optimiser.
 lint 'compiler warnings' provider 1 "${compile[@]}" -DSLICED_ASM=1 -O2 -S -o /dev/null
 lint 'compiler warnings without asm' provider 10 "${compile[@]}" -DSLICED_ASM=0 -fsyntax-only
-tidy=(clang-tidy --quiet -p "$build" --extra-arg=-Wno-unknown-warning-option)
+# clang-tidy would go through a file once for each program that it is in.
+mkdir -p "$build/lint"
+jq 'unique_by(.file)' "$build/compile_commands.json" >"$build/lint/compile_commands.json"
+tidy=(clang-tidy --quiet -p "$build/lint" --extra-arg=-Wno-unknown-warning-option)
 # The analyser gives up on a function after so many steps: a third of its default, for CI's sake.
 lint clang-tidy sources 1 "${tidy[@]}" --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=75000}
 # The same checks. Following every path through a test's CHECKs or a search takes ten times as long.

@@ -14,7 +14,7 @@ readonly TEST_PACKAGES=(nginx-light curl openvpn qemu-user valgrind bochs bochs-
 readonly MODEL_PACKAGES=(llvm-22 bochs bochs-term vgabios)
 readonly SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)
 readonly PORTABILITY_PACKAGES=(rpm musl-tools python3-pip xz-utils)
-readonly LINT_PACKAGES=(clang-format clang-tidy libperl-critic-perl shellcheck mypy python3-pip)
+readonly LINT_PACKAGES=(clang-format clang-tidy libperl-critic-perl shellcheck mypy python3-pip jq)
 readonly PYTHON_LINTERS=.cache/python-linters RUFF_VERSION=0.6.9
 
 packages_were_installed=0

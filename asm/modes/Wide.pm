@@ -140,7 +140,7 @@ sub _tail_of (%cipher) {
 #   stage             Optional, for a batch too large for the registers: `sub ($keys, $i, $vector)`
 #                     takes each input as it is made, and returns what stands for it, such as its
 #                     place in scratch. Results may be in memory too. It needs `keystream`.
-#   tail              Optional. smaller passes, each tried once, such as `[ 4, 2, 1 ]`. A lone block
+#   tail              Optional. Smaller passes, each tried once, such as `[ 4, 2, 1 ]`. A lone block
 #                     left in a 32-byte vector goes through at width 16.
 #   padded            The count is a multiple of the smallest pass of `tail`.
 #   masked            With AVX-512: the last pass runs under masks.

@@ -53,6 +53,7 @@ appends_through_descriptors() {
         cat text text text | cmp - log
 }
 
+# shellcheck disable=SC2094 # That is the point.
 replaces_a_file_that_is_open() {
     cp --no-preserve=mode noise locked
     fails 1 'bad padding' decrypt noise locked 9<>locked && cmp locked noise &&

@@ -29,7 +29,7 @@ static inline word128 counted(const uint8_t *counter, size_t count)
     return from_le64_pair(add_to_low32(load_le64(counter), count), load_le64(counter + 8));
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the type is gcm_siv_fn */
+/* NOLINTBEGIN(readability-non-const-parameter): the type is gcm_siv_fn */
 static void count_blocks(struct gcm_siv_key *key, const uint8_t *counter, uint8_t *out,
                          const uint8_t *in, size_t blocks, uint8_t *hash)
 {
@@ -47,6 +47,7 @@ static void count_blocks(struct gcm_siv_key *key, const uint8_t *counter, uint8_
     }
     wipe(stream, sizeof stream);
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 static void count_then_hash(struct gcm_siv_key *key, const uint8_t *counter, uint8_t *out,
                             const uint8_t *in, size_t blocks, uint8_t *hash)

@@ -31,7 +31,7 @@ static bool set_param(struct classic_context *context, const OSSL_PARAM *param)
 {
     if (!param_is(param, OSSL_CIPHER_PARAM_CTS_MODE))
         return classic_set_usual_param(context, param);
-    for (uint8_t variant = 0; variant < CTS_VARIANT_COUNT; variant++) {
+    for (uint8_t variant = 0; variant < (uint8_t)CTS_VARIANT_COUNT; variant++) {
         if (param_spells(param, cts_variant_names[variant])) {
             context->cts_variant = variant;
             return true;
