@@ -55,9 +55,9 @@ appends_through_descriptors() {
 
 # shellcheck disable=SC2094 # That is the point.
 replaces_a_file_that_is_open() {
-    cp --no-preserve=mode noise locked
-    fails 1 'bad padding' decrypt noise locked 9<>locked && cmp locked noise &&
-        decrypt text.pkcs7 locked 9>>locked && cmp locked text
+    cp noise held
+    fails 1 'bad padding' decrypt noise held 9<>held && cmp held noise &&
+        decrypt text.pkcs7 held 9>>held && cmp held text
 }
 
 writes_to_a_named_pipe() {

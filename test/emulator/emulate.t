@@ -63,12 +63,12 @@ sub expect ( $name, $command, $wanted_status, $wanted_text ) {
 
 is_deeply(
     [ emulate( $subject, 'features' ) ],
-    [ 0, 'ssse3 avx avx2 bmi2 aesni pclmul sha vaes vpclmul gfni avx512 vbmi ', q{} ],
+    [ 0, 'ssse3 avx avx2 bmi2 aesni pclmul sha vaes vpclmul gfni avx512 vbmi ifma ', q{} ],
     'the CPU has every feature but one'
 );
 {
     local $ENV{SLICED_TEST_CLAIM_SHA512} = 1;
-    expect( 'claiming SHA512', [ $subject, 'features' ], 0, qr/vbmi[ ]sha512[ ]\z/x );
+    expect( 'claiming SHA512', [ $subject, 'features' ], 0, qr/vbmi[ ]sha512[ ]ifma[ ]\z/x );
 }
 
 expect( 'masked moves',   [ $subject, 'masked-moves' ], 0,   qr/\A\d{3}[ ]checks[ ]held/x );

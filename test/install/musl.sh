@@ -15,13 +15,13 @@ readonly HOST=$OLD/system
 # With the default options, which must leave out the tests that need glibc.
 # The module takes none of Libs, and its link allows no name that musl lacks.
 build() {
-    local extras="-Wl,$folder/glibc_names.o,--export-dynamic,--allow-shlib-undefined,-rpath,$HOST/lib"
+    local extras="-Wl,$folder/glibc_names.o,--export-dynamic,--allow-shlib-undefined"
 
     mkdir pkgconfig && cp "$HOST"/lib/pkgconfig/lib{crypto,ssl}.pc pkgconfig &&
         sed -i "s|^Libs:.*|& $extras|" pkgconfig/libcrypto.pc &&
         musl-gcc -c "$SOURCE/test/install/glibc_names.c" &&
-        CC=musl-gcc PKG_CONFIG_PATH=$folder/pkgconfig install_clone --buildtype=plain --werror \
-            "-Dkernels_from=$KERNELS"
+        CC=musl-gcc LDFLAGS=-Wl,-rpath,$HOST/lib PKG_CONFIG_PATH=$folder/pkgconfig install_clone \
+            --buildtype=plain --werror "-Dkernels_from=$KERNELS"
 }
 
 is_for_musl() {
