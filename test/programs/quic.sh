@@ -13,9 +13,16 @@ download() {
     become "$1" "$QUIC_SERVER" <file >server.log 2>&1 &
     server=$!
     await grep -q '^port [0-9]' server.log || { cat server.log && return 1; }
-    echo | as "$2" timeout 60 "$OPENSSL" s_client -quic -alpn test -ciphersuites "$3" -quiet \
+    : >response
+    become "$2" "$OPENSSL" s_client -quic -alpn test -ciphersuites "$3" -quiet \
         -connect "127.0.0.1:$(sed -n 's/^port //p' server.log)" -CAfile cert.pem \
-        -verify_return_error >response || true
+        -verify_return_error <<<'' >response &
+    local client=$!
+
+    # s_client does not always end with its stream.
+    await cmp -s response file || true
+    kill $client 2>/dev/null || true
+    wait $client || true
     stop_server
     cmp response file && witnessed "$4"
 }
