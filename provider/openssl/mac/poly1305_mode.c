@@ -47,8 +47,8 @@ static bool set_key(struct poly1305_context *context, const uint8_t *key, size_t
 {
     if (key == NULL || size != POLY1305_KEY_BYTES)
         return CONTEXT_FAIL(context, PROV_R_INVALID_KEY_LENGTH);
-    if (context->has_key)
-        poly1305_wipe(&context->poly);
+    /* Even if it is clear: what has just been written need not be fetched for a cold context. */
+    poly1305_wipe(&context->poly);
     copy_without_trace(context->poly.key, key);
     copy_without_trace(context->poly.key + 16, key + 16);
     context->has_key = true;
