@@ -12,7 +12,7 @@ use FindBin        qw($RealBin);
 use Getopt::Long   qw(GetOptions);
 
 use lib "$RealBin/../lib";
-use Bench::Contests qw(bulk packets lengths tiers required key_setup losses threads);
+use Bench::Contests qw(bulk packets lengths tiers required key_setup threads);
 use Bench::Files    qw(read_file write_file);
 use Bench::Page     qw(places_in fill_place markdown_table);
 use Bench::Session;
@@ -66,7 +66,6 @@ my %MAKERS = (
     threads  => \&threads,
     batches  => \&batches,
     papers   => \&papers,
-    losses   => \&losses,
 );
 
 my ( $seconds, $path, @peers ) = ( 0.2, "$RealBin/../../../docs/performance.md" );

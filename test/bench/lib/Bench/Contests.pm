@@ -8,21 +8,21 @@ use warnings;
 use experimental 'signatures';
 
 use Exporter   qw(import);
-use List::Util qw(any reduce uniq);
+use List::Util qw(reduce uniq);
 
 use Bench::Charts qw(ratio_chart curves_chart);
 use Bench::Page   qw(markdown_table);
 
-our @EXPORT_OK = qw(bulk packets lengths tiers required key_setup losses threads);
+our @EXPORT_OK = qw(bulk packets lengths tiers required key_setup threads);
 
 my $BULK_BYTES = 16_384;
 my $LEAST_TIE  = 0.97;
 
 my @CIPHERS  = qw(AES-128 ARIA-128 BF CAMELLIA-128 DES-EDE3 KASUMI MISTY1 SERPENT-256 SM4 TWOFISH-256);
 my @DIGESTS  = qw(SHA1 SHA2-256 SHA2-512 WHIRLPOOL);
-my @PARALLEL = sort qw(AES-128-GCM ChaCha20-Poly1305), map {"$_-CTR"} @CIPHERS;
+my @PARALLEL = sort qw(AES-128-GCM CHACHA20-POLY1305), map {"$_-CTR"} @CIPHERS;
 my @AES      = qw(AES-128-CCM AES-128-OCB AES-128-XTS AES-256-GCM AES-256-GCM-SIV);
-my @BULK     = ( sort( @PARALLEL, @AES, 'ChaCha20' ), ( map {"$_-CBC"} @CIPHERS ), @DIGESTS );
+my @BULK     = ( sort( @PARALLEL, @AES, 'CHACHA20' ), ( map {"$_-CBC"} @CIPHERS ), @DIGESTS );
 my @PACKET_BYTES = ( 64, 576, 1504 );
 
 # Patterns for these names and no others.
@@ -105,7 +105,7 @@ sub bulk ($session) {
 # The ratio to the host, and then to the fastest peer.
 sub packet_cell ( $session, $bytes, @rows ) {
     @rows = grep { $_->{bytes} == $bytes } @rows;
-    return ( ratio( against( $session->host, @rows ) ) || q{–} ) . q{/} . ratio( closest(@rows) );
+    return ( ratio( against( $session->host, @rows ) ) || q{-} ) . q{/} . ratio( closest(@rows) );
 }
 
 sub packets ($session) {
@@ -221,42 +221,6 @@ sub threads ($session) {
             [ $_->[0]{algorithm}, map { $_->{ratio} . ( $_->{note} && " ($_->{note})" ) } @$_ ]
         } @groups
     );
-}
-
-# CTR and OFB are the same both ways.
-sub is_shown_elsewhere ($row) {
-    return $row->{algorithm} =~ /-(?:CTR|OFB|F8)\z/ if $row->{direction} eq 'decrypt';
-    return any { $_ eq $row->{algorithm} } $row->{bytes} == $BULK_BYTES ? @BULK : @PARALLEL;
-}
-
-sub is_lost ($row) {
-    return $row->{ratio} && $row->{ratio} < $LEAST_TIE && !is_shown_elsewhere($row);
-}
-
-sub winner_name ( $session, $peer ) {
-    return '**' . short_name($peer) . '**' if $peer eq $session->host;
-    return $peer =~ /^OpenSSL/ ? short_name($peer) : $peer =~ s/ .*//r;
-}
-
-# A quick survey finds the suspects, which are then timed at length.
-sub losses ($session) {
-    my @lengths  = ( 64, 576, $BULK_BYTES );
-    my @survey   = qw(*-128-* bf-* chacha20 des-ede3-* kasumi misty1 sha sm4 whirlpool);
-    my @options  = ( '--direction', 'both', '--bytes', join ',', @lengths );
-    my @suspects = uniq map { $_->{algorithm} }
-        grep { is_lost($_) } $session->rows( @options, $session->hurried, @survey );
-    my ( %lost, @table );
-    my @rows = @suspects ? $session->rows( @options, '--each-peer', exactly(@suspects) ) : ();
-    push $lost{ "$_->{algorithm} $_->{direction}" =~ s/ each//r }{ $_->{bytes} }->@*, $_
-        for grep { is_lost($_) } @rows;
-    for my $name ( sort keys %lost ) {
-        my @worst   = map           { closest( ( $_ // [] )->@* ) } $lost{$name}->@{@lengths};
-        my @winners = uniq sort map { winner_name( $session, $_->{peer} ) }
-            map { @{ $_ // [] } } values $lost{$name}->%*;
-        push @table, [ $name, ( map { rounded($_) } @worst ), join ', ', @winners ];
-    }
-    return "There are no others.\n" if !@table;
-    return markdown_table( [ 'Algorithm', '64 bytes', '576 bytes', '16 KiB', 'Lost to' ], @table );
 }
 
 1;

@@ -17,27 +17,14 @@ sub new ( $package, %settings ) {
     return $self;
 }
 
-# For a report that is a script, and takes none of the common options.
-sub script_rows ( $self, @arguments ) {
-    my $report = run_report( $self->{build}, @arguments );
+sub rows ( $self, @arguments ) {
+    my $report
+        = run_report( $self->{build}, '--seconds', $self->{seconds}, $self->{peers}->@*, @arguments );
     push $self->{remarks}->@*, $report->{remarks}->@*;
     return $report->{rows}->@*;
 }
 
-sub program ($self) {
-    return "$self->{build}/test/bench/bench";
-}
-
-sub rows ( $self, @arguments ) {
-    return $self->script_rows( '--seconds', $self->{seconds}, $self->{peers}->@*, @arguments );
-}
-
-# The options for a report of many rows.
-sub hurried ($self) {
-    return ( '--seconds', $self->{seconds} / 4 );
-}
-
-# And for one whose calls are long.
+# The options for a report whose calls are long.
 sub patient ($self) {
     return ( '--seconds', $self->{seconds} * 4 );
 }
