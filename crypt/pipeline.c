@@ -19,7 +19,7 @@ enum stage {
 };
 
 enum {
-    USUAL_PIECE_BYTES = 256 << 10,
+    USUAL_PIECE_BYTES = 1 << 20, /* enough to hide the time that the next worker takes to wake */
     BUFFER_ALIGNMENT = 4096,
 };
 

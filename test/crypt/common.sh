@@ -7,7 +7,7 @@ SOURCE=$(realpath "$(dirname "$0")/../..")
 source "$SOURCE/test/programs/common.sh"
 
 readonly IV=f0e1d2c3b4a5968778695a4b3c2d1e0f
-readonly PIECE_BYTES=262144 # what it reads at a time
+readonly PIECE_BYTES=1048576 # what it reads at a time
 
 # No other provider has Twofish.
 readonly TWOFISH=(--cipher TWOFISH-128-CBC --key-file key.16 --iv "$IV")

@@ -124,7 +124,7 @@ streams_in_little_memory() {
 
 shows_progress_on_a_terminal() {
     script -qec "${CRYPT@Q} encrypt ${TWOFISH[*]} noise shown" /dev/null </dev/null |
-        grep -E '^0\.3 MB \(25%\) at [0-9]+ MB/s'
+        grep -E '^1\.0 MB \(25%\) at [0-9]+ MB/s'
 }
 
 # memory_after SECRET COMMAND...
