@@ -15,7 +15,7 @@
 
 static uint8_t key[128];
 static size_t key_bytes;
-static uint8_t text[4 << 20];
+static uint8_t text[8 << 20];
 static size_t text_bytes;
 
 /* As PHP's mcrypt_encrypt, which fills the last block with zeros. */
