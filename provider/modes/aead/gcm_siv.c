@@ -39,8 +39,9 @@ static void count_blocks(struct gcm_siv_key *key, const uint8_t *counter, uint8_
     for (size_t done = 0; done < blocks; done += COUNTED_BLOCKS) {
         const size_t count = smaller(blocks - done, COUNTED_BLOCKS);
 
+        /* Without `opaque`, GCC ends this loop by comparing the secret counter. */
         for (size_t i = 0; i < count; i++)
-            store128(stream + i * BLOCK_BYTES, counted(counter, done + i));
+            store128(stream + i * BLOCK_BYTES, counted(counter, (size_t)opaque(done + i)));
         run_blocks(&key->cipher, OP_ECB_ENCRYPT, stream, stream, count, NULL);
         xor_bytes(out + done * BLOCK_BYTES, in + done * BLOCK_BYTES, stream, count * BLOCK_BYTES);
         wipe_registers();

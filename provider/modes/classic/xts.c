@@ -33,13 +33,20 @@ static enum operation ecb_operation(enum direction direction)
     return direction == ENCRYPT ? OP_ECB_ENCRYPT : OP_ECB_DECRYPT;
 }
 
+/* Not inlined either, lest the compiler keep a block in the stack across a kernel. */
+__attribute__((noinline)) static void add_tweak(uint8_t *out, const uint8_t *in,
+                                                const uint8_t *tweak)
+{
+    store128(out, load128(in) ^ load128(tweak));
+}
+
 /* Through ECB, since an XTS kernel would first work out a whole batch of tweaks. */
 static inline void crypt_block(struct cipher_key *key, enum operation ecb, const uint8_t *tweak,
-                               uint8_t *out, word128 block, struct theft *theft)
+                               uint8_t *out, const uint8_t *in, struct theft *theft)
 {
-    store128(theft->block, block ^ load128(tweak));
+    add_tweak(theft->block, in, tweak);
     run_blocks(key, ecb, theft->block, theft->block, 1, NULL);
-    store128(out, load128(theft->block) ^ load128(tweak));
+    add_tweak(out, theft->block, tweak);
 }
 
 /* GB's tweak is a big-endian number, which moves to the right. */
@@ -59,10 +66,20 @@ static inline struct tweak next_gb_tweak(struct tweak tweak)
                           .low = tweak.low >> 1 | tweak.high << 63};
 }
 
-static inline word128 tweak_after(const uint8_t *tweak, enum standard standard)
+__attribute__((noinline)) static void find_next_tweak(uint8_t *next, const uint8_t *tweak,
+                                                      enum standard standard)
 {
-    return standard == GB_17964 ? gb_tweak_word(next_gb_tweak(load_gb_tweak(tweak)))
-                                : tweak_word(next_tweak(load_tweak(tweak)));
+    store128(next, standard == GB_17964 ? gb_tweak_word(next_gb_tweak(load_gb_tweak(tweak)))
+                                        : tweak_word(next_tweak(load_tweak(tweak))));
+    wipe_general_registers();
+}
+
+/* The last whole block gives its start to the output's end, and its end to the partial block. */
+__attribute__((noinline)) static void steal(uint8_t *partial, uint8_t *last, size_t size)
+{
+    store128(partial, without_first_bytes(load128(last), size) | load128(partial));
+    copy_short(last + XTS_BLOCK_BYTES, last, size);
+    wipe_general_registers();
 }
 
 /* Leaves the tweak after the last at `next`, unless that is NULL. Not inlined, as above. */
@@ -121,12 +138,11 @@ crypt_with_stealing(struct cipher_key *key, enum standard standard, enum directi
     } else {
         if (blocks > 1)
             run_whole_blocks(key, standard, DECRYPT, out, in, blocks - 1, tweak);
-        store128(theft.later_tweak, tweak_after(tweak, standard));
-        crypt_block(key, OP_ECB_DECRYPT, theft.later_tweak, out + last, load128(in + last), &theft);
+        find_next_tweak(theft.later_tweak, tweak, standard);
+        crypt_block(key, OP_ECB_DECRYPT, theft.later_tweak, out + last, in + last, &theft);
     }
-    memcpy(out + last + XTS_BLOCK_BYTES, out + last, extra);
-    crypt_block(key, ecb_operation(direction), tweak, out + last,
-                without_first_bytes(load128(out + last), extra) | load128(theft.partial), &theft);
+    steal(theft.partial, out + last, extra);
+    crypt_block(key, ecb_operation(direction), tweak, out + last, theft.partial, &theft);
     wipe(&theft, sizeof theft);
     wipe_registers();
 }
