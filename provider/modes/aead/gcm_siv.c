@@ -24,9 +24,18 @@ struct gcm_siv_message {
     uint64_t aad_bytes;
 };
 
-static inline word128 counted(const uint8_t *counter, size_t count)
+/*
+ * Not inlined, lest the counter stay in a register that a kernel saves. Without `opaque`, GCC ends
+ * the loop by comparing it.
+ */
+__attribute__((noinline)) static void write_counters(uint8_t *out, const uint8_t *counter,
+                                                     size_t first, size_t count)
 {
-    return from_le64_pair(add_to_low32(load_le64(counter), count), load_le64(counter + 8));
+    for (size_t i = 0; i < count; i++)
+        store128(out + i * BLOCK_BYTES,
+                 from_le64_pair(add_to_low32(load_le64(counter), (size_t)opaque(first + i)),
+                                load_le64(counter + 8)));
+    wipe_general_registers();
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): the type is gcm_siv_fn */
@@ -39,9 +48,7 @@ static void count_blocks(struct gcm_siv_key *key, const uint8_t *counter, uint8_
     for (size_t done = 0; done < blocks; done += COUNTED_BLOCKS) {
         const size_t count = smaller(blocks - done, COUNTED_BLOCKS);
 
-        /* Without `opaque`, GCC ends this loop by comparing the secret counter. */
-        for (size_t i = 0; i < count; i++)
-            store128(stream + i * BLOCK_BYTES, counted(counter, (size_t)opaque(done + i)));
+        write_counters(stream, counter, done, count);
         run_blocks(&key->cipher, OP_ECB_ENCRYPT, stream, stream, count, NULL);
         xor_bytes(out + done * BLOCK_BYTES, in + done * BLOCK_BYTES, stream, count * BLOCK_BYTES);
         wipe_registers();
@@ -215,7 +222,7 @@ static inline void count_text(struct gcm_siv_key *key, struct gcm_siv_message *m
     if (size > 0)
         in = input_for(out, in, size);
     if (extra > 0) {
-        store128(keystream, counted(message->counter, blocks));
+        write_counters(keystream, message->counter, blocks, 1);
         run_blocks(&key->cipher, OP_ECB_ENCRYPT, keystream, keystream, 1, NULL);
     }
     if (blocks > 0)
