@@ -31,7 +31,7 @@ struct offer {
         const struct chacha20_kernel *chacha20;
         const struct poly1305_kernel *poly1305;
     };
-    OSSL_DISPATCH dispatch[MAX_DISPATCH_ENTRIES];
+    OSSL_DISPATCH *dispatch;
 };
 
 /* What a piece of work costs us, to be held against what it costs the default provider. */

@@ -121,10 +121,10 @@ static void read_cpu(struct provider *provider)
 
 static void add_to_buildinfo(struct provider *provider, const char *separator, const char *text)
 {
-    const size_t used = strlen(provider->buildinfo);
+    char *info = provider->buildinfo;
 
-    (void)snprintf(provider->buildinfo + used, sizeof provider->buildinfo - used, "%s%s", separator,
-                   text);
+    strncat(info, separator, sizeof provider->buildinfo - 1 - strlen(info));
+    strncat(info, text, sizeof provider->buildinfo - 1 - strlen(info));
 }
 
 static void write_buildinfo(struct provider *provider)

@@ -19,23 +19,23 @@ static const struct operation_kind {
 };
 
 /*
- * Every process that loads us pays for what is planned then. So a block cipher whose names are ours
- * whatever they cost waits for its first context. Of threads that race to plan it, one wins.
+ * Every process that loads us pays for what is planned then, and for each page that is touched. So
+ * a block cipher's offer waits for its first context. Of threads that race to make it, one wins.
  */
 struct registry {
+    const struct provider *provider;
     const OSSL_ALGORITHM *lists[COUNT_OF(kinds)];
-    OSSL_ALGORITHM listed[ALGORITHM_COUNT + COUNT_OF(kinds)];
-    const struct offer *offer_of[ALGORITHM_COUNT];
-    void *_Atomic late_offers[ALGORITHM_COUNT]; /* planned copies of those that waited */
-    void *_Atomic plans[CIPHER_COUNT];          /* in the order of all_ciphers */
-    struct counted_functions *counted;          /* for each row; NULL unless there is a report */
-    size_t offer_count;
-    struct offer offers[];
+    void *_Atomic offers[ALGORITHM_COUNT];
+    void *_Atomic plans[CIPHER_COUNT];      /* in the order of all_ciphers */
+    uint16_t functions_of[ALGORITHM_COUNT]; /* where in `functions` each row's begin */
+    size_t function_count;
+    struct counted_functions *counted; /* for each row; NULL unless there is a report */
+    OSSL_DISPATCH functions[];         /* and after the room for them, the lists */
 };
 
 const struct offer *registry_offer(const struct registry *registry, size_t number)
 {
-    return registry->offer_of[number];
+    return registry->offers[number];
 }
 
 /* Takes `made`, and returns it or whatever another thread put there first. */
@@ -49,57 +49,87 @@ static void *publish(void *_Atomic *place, void *made, const struct host *host)
     return first;
 }
 
-static const struct cipher_plan *plan_for(struct registry *registry, const struct offer *offer)
+static size_t place_of(const struct cipher *cipher)
 {
     size_t place = 0;
 
-    while (all_ciphers[place] != offer->algorithm->cipher)
+    while (all_ciphers[place] != cipher)
         place++;
+    return place;
+}
 
-    struct cipher_plan *plan = registry->plans[place];
+static const struct cipher_plan *plan_for(struct registry *registry, const struct offer *offer)
+{
+    const struct cipher *cipher = offer->algorithm->cipher;
+    void *_Atomic *place = &registry->plans[place_of(cipher)];
+    struct cipher_plan *plan = *place;
 
     if (plan != NULL)
         return plan;
     plan = host_allocate(offer->host, sizeof *plan);
     if (plan == NULL)
         return NULL;
-    cipher_plan_make(plan, all_ciphers[place], offer->policy, &offer->host->allocator);
-    return publish(&registry->plans[place], plan, offer->host);
+    cipher_plan_make(plan, cipher, offer->policy, &offer->host->allocator);
+    return publish(place, plan, offer->host);
 }
 
-static const struct offer *plan_late(struct registry *registry, size_t number)
+static struct offer unplanned_offer(struct registry *registry, size_t number)
 {
-    const struct offer *listed = registry->offer_of[number];
-    const struct cipher_plan *plan = plan_for(registry, listed);
-    struct offer *offer = plan != NULL ? host_allocate(listed->host, sizeof *offer) : NULL;
+    const struct algorithm *algorithm = &all_algorithms[number];
+
+    return (struct offer){
+        .algorithm = algorithm,
+        .mode = all_modes[algorithm->mode],
+        .host = &registry->provider->host,
+        .policy = &registry->provider->policy,
+        .registry = registry,
+        .dispatch = &registry->functions[registry->functions_of[number]],
+    };
+}
+
+/* False if there is no memory. */
+static bool plan_offer(struct registry *registry, struct offer *offer,
+                       struct bid bids[DIRECTION_COUNT])
+{
+    if (offer->algorithm->cipher != NULL) {
+        offer->plan = plan_for(registry, offer);
+        if (offer->plan == NULL)
+            return false;
+    }
+    if (offer->mode->plan != NULL)
+        offer->mode->plan(offer, bids);
+    return true;
+}
+
+static const struct offer *keep(struct registry *registry, const struct offer *offer, size_t number)
+{
+    struct offer *kept = host_allocate(offer->host, sizeof *kept);
+
+    if (kept == NULL)
+        return NULL;
+    *kept = *offer;
+    return publish(&registry->offers[number], kept, offer->host);
+}
+
+__attribute__((noinline)) static const struct offer *plan_late(struct registry *registry,
+                                                               size_t number)
+{
+    struct offer offer = unplanned_offer(registry, number);
     struct bid unused[DIRECTION_COUNT];
 
-    if (offer == NULL)
-        return NULL;
-    *offer = *listed;
-    offer->plan = plan;
-    offer->mode->plan(offer, unused);
-    return publish(&registry->late_offers[number], offer, offer->host);
-}
-
-static const struct offer *planned_offer(struct registry *registry, size_t number)
-{
-    const struct offer *offer = registry->offer_of[number];
-
-    if (offer->plan != NULL || offer->algorithm->cipher == NULL)
-        return offer;
-    offer = registry->late_offers[number];
-    return offer != NULL ? offer : plan_late(registry, number);
+    return plan_offer(registry, &offer, unused) ? keep(registry, &offer, number) : NULL;
 }
 
 void *registry_new_context(const struct provider *provider, size_t number)
 {
-    const struct offer *offer = planned_offer(provider->registry, number);
+    struct registry *registry = provider->registry;
+    const struct offer *offer = registry->offers[number];
 
     if (offer == NULL)
+        offer = plan_late(registry, number);
+    if (offer == NULL)
         return NULL;
-    return provider->registry->counted == NULL ? offer->mode->new_context(offer)
-                                               : counted_context_new(offer);
+    return registry->counted == NULL ? offer->mode->new_context(offer) : counted_context_new(offer);
 }
 
 int registry_get_params(OSSL_PARAM *params, size_t number)
@@ -116,18 +146,53 @@ static bool is_declined(const struct provider *provider, const struct algorithm 
                             home_of(algorithm, &provider->host));
 }
 
+enum verdict {
+    UNDECIDED,
+    OURS,
+    LEFT_TO_OPENSSL,
+    NO_MEMORY,
+};
+
 /* Plans the offer. A name serves both directions, so it is not ours if either is lost. */
-static bool wins_its_name(struct offer *offer)
+static enum verdict contest(struct registry *registry, struct offer *offer)
 {
     struct bid bids[DIRECTION_COUNT] = {0};
 
-    if (offer->mode->plan != NULL)
-        offer->mode->plan(offer, bids);
-    return !default_provider_wins(offer, &bids[ENCRYPT]) &&
-           !default_provider_wins(offer, &bids[DECRYPT]);
+    if (!plan_offer(registry, offer, bids))
+        return NO_MEMORY;
+    return default_provider_wins(offer, &bids[ENCRYPT]) ||
+                   default_provider_wins(offer, &bids[DECRYPT])
+               ? LEFT_TO_OPENSSL
+               : OURS;
 }
 
-static void list_functions(struct offer *offer, const struct operation_kind *kind, size_t number)
+/* Of a block cipher in a mode, since bids are the same for every size of key. */
+struct verdicts {
+    uint8_t of[CIPHER_COUNT][MODE_COUNT];
+};
+
+static enum verdict decide(struct registry *registry, struct offer *offer, size_t number,
+                           struct verdicts *earlier)
+{
+    const struct algorithm *algorithm = offer->algorithm;
+
+    if (algorithm->cipher == NULL) {
+        const enum verdict verdict = contest(registry, offer);
+
+        return verdict == OURS && keep(registry, offer, number) == NULL ? NO_MEMORY : verdict;
+    }
+    if (!default_provider_may_win(offer))
+        return OURS;
+
+    uint8_t *verdict = &earlier->of[place_of(algorithm->cipher)][algorithm->mode];
+
+    if (*verdict == UNDECIDED)
+        *verdict = (uint8_t)contest(registry, offer);
+    return *verdict;
+}
+
+static const OSSL_DISPATCH *list_functions(struct registry *registry, struct offer *offer,
+                                           const struct operation_kind *kind, size_t number)
 {
     const OSSL_DISPATCH slot[] = {
         DISPATCH(kind->get_params_id, all_slots[number].get_params),
@@ -135,48 +200,59 @@ static void list_functions(struct offer *offer, const struct operation_kind *kin
         {0},
     };
 
+    offer->dispatch[0] = (OSSL_DISPATCH){0};
     offer_functions(offer, offer->mode->describe != NULL ? slot : slot + 1);
     offer->mode->list_functions(offer);
-}
-
-static const OSSL_DISPATCH *functions_of(const struct registry *registry, size_t number)
-{
-    const struct offer *offer = registry->offer_of[number];
-
+    while (registry->functions[registry->function_count++].function_id != 0)
+        continue;
     return registry->counted == NULL ? offer->dispatch
                                      : counted_functions_make(&registry->counted[number], offer);
 }
 
 /* Returns the end of the list, or NULL if there is no memory. */
-static OSSL_ALGORITHM *list_offers(struct registry *registry, const struct provider *provider,
-                                   const struct operation_kind *kind, OSSL_ALGORITHM *listed)
+static OSSL_ALGORITHM *list_offers(struct registry *registry, const struct operation_kind *kind,
+                                   OSSL_ALGORITHM *listed)
 {
+    struct verdicts verdicts = {0};
+
     for (size_t number = 0; number < ALGORITHM_COUNT; number++) {
         const struct algorithm *algorithm = &all_algorithms[number];
-        struct offer *offer = &registry->offers[registry->offer_count];
 
         if (all_modes[algorithm->mode]->operation != kind->operation ||
-            is_declined(provider, algorithm))
+            is_declined(registry->provider, algorithm))
             continue;
-        *offer = (struct offer){algorithm, all_modes[algorithm->mode], &provider->host,
-                                .policy = &provider->policy, .registry = registry};
+        registry->functions_of[number] = (uint16_t)registry->function_count;
 
-        const bool waits = algorithm->cipher != NULL && !default_provider_may_win(offer);
+        struct offer offer = unplanned_offer(registry, number);
+        const enum verdict verdict = decide(registry, &offer, number, &verdicts);
 
-        if (algorithm->cipher != NULL && !waits) {
-            offer->plan = plan_for(registry, offer);
-            if (offer->plan == NULL)
-                return NULL;
-        }
-        if (waits || wins_its_name(offer)) {
-            list_functions(offer, kind, number);
-            registry->offer_of[number] = offer;
-            registry->offer_count++;
+        if (verdict == NO_MEMORY)
+            return NULL;
+        if (verdict == OURS)
             *listed++ = (OSSL_ALGORITHM){algorithm->names, PROVIDER_PROPERTIES,
-                                         functions_of(registry, number), NULL};
-        }
+                                         list_functions(registry, &offer, kind, number), NULL};
     }
+    *listed = (OSSL_ALGORITHM){0};
     return listed;
+}
+
+static bool list_all(struct registry *registry, OSSL_ALGORITHM *start)
+{
+    if (tally_start(registry->provider->settings.report)) {
+        registry->counted =
+            host_allocate(&registry->provider->host, ALGORITHM_COUNT * sizeof *registry->counted);
+        if (registry->counted == NULL)
+            return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        OSSL_ALGORITHM *end = list_offers(registry, &kinds[i], start);
+
+        if (end == NULL)
+            return false;
+        registry->lists[i] = end > start ? start : NULL;
+        start = end + 1;
+    }
+    return true;
 }
 
 struct registry *registry_new(const struct provider *provider)
@@ -186,34 +262,19 @@ struct registry *registry_new(const struct provider *provider)
     for (size_t number = 0; number < ALGORITHM_COUNT; number++)
         most_offers += !is_declined(provider, &all_algorithms[number]);
 
-    struct registry *registry =
-        host_allocate(&provider->host, sizeof *registry + most_offers * sizeof(struct offer));
+    const size_t most_functions = most_offers * MAX_DISPATCH_ENTRIES;
+    struct registry *registry = host_allocate(
+        &provider->host, sizeof *registry + most_functions * sizeof(OSSL_DISPATCH) +
+                             (most_offers + COUNT_OF(kinds)) * sizeof(OSSL_ALGORITHM));
 
     if (registry == NULL)
         return NULL;
     memset(registry, 0, sizeof *registry);
-    if (tally_start(provider->settings.report)) {
-        registry->counted =
-            host_allocate(&provider->host, ALGORITHM_COUNT * sizeof *registry->counted);
-        if (registry->counted == NULL) {
-            registry_free(registry, &provider->host.allocator);
-            return NULL;
-        }
-    }
-
-    OSSL_ALGORITHM *start = registry->listed;
-
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        OSSL_ALGORITHM *end = list_offers(registry, provider, &kinds[i], start);
-
-        if (end == NULL) {
-            registry_free(registry, &provider->host.allocator);
-            return NULL;
-        }
-        registry->lists[i] = end > start ? start : NULL;
-        start = end + 1;
-    }
-    return registry;
+    registry->provider = provider;
+    if (list_all(registry, (void *)&registry->functions[most_functions]))
+        return registry;
+    registry_free(registry, &provider->host.allocator);
+    return NULL;
 }
 
 void registry_free(struct registry *registry, const struct allocator *allocator)
@@ -222,8 +283,8 @@ void registry_free(struct registry *registry, const struct allocator *allocator)
         return;
     for (size_t i = 0; i < COUNT_OF(registry->plans); i++)
         release_aligned(allocator, registry->plans[i]);
-    for (size_t i = 0; i < COUNT_OF(registry->late_offers); i++)
-        release_aligned(allocator, registry->late_offers[i]);
+    for (size_t i = 0; i < COUNT_OF(registry->offers); i++)
+        release_aligned(allocator, registry->offers[i]);
     release_aligned(allocator, registry->counted);
     release_aligned(allocator, registry);
 }
