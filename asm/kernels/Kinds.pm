@@ -89,7 +89,7 @@ our %KINDS = (
         header => 'primitives/polyhash/poly1305.h',
         roles  => {
             absorb          => [ poly1305_fn        => 'absorb' ],
-            absorb_in_lanes => [ poly1305_fn        => 'absorb_in_lanes' ],
+            absorb_in_lanes => [ poly1305_lanes_fn  => 'absorb_in_lanes' ],
             finish          => [ poly1305_finish_fn => 'finish' ],
         },
     },

@@ -86,7 +86,6 @@ void list_offsets(void)
     OFFSET(poly1305, key);
     OFFSET(poly1305, sum);
     OFFSET(poly1305, has_powers);
-    OFFSET(poly1305, powers);
     SIZE(serpent_schedule);
     SIZE(sm4_schedule);
     OFFSET(text_to_hash, next);

@@ -1,8 +1,8 @@
-# poly1305_fn in vectors. With n lanes, each takes every nth block and multiplies by r^n; at the end
+# poly1305_lanes_fn. With n lanes, each takes every nth block and multiplies by r^n; at the end
 # the lanes are multiplied by r^n down to r, and added. Two groups of n blocks share their carries,
 # by way of r^2n. Blocks that fill no group go first, in scalars.
 #
-# The message's `powers` hold a factor with r^n to r in its lanes, and then one lane of r^2n's.
+# The powers hold a factor with r^n to r in its lanes, and then one lane of r^2n's.
 package poly1305::Lanes;
 use v5.32;
 use warnings;
@@ -27,8 +27,8 @@ sub _lanes () { return width() / 8 }
 sub _has_powers ($poly) { return at( $poly, offset_of( 'poly1305', 'has_powers' ) )->public }
 
 # The places of the two factors.
-sub _powers ( $radix, $poly ) {
-    my $start = at( $poly, offset_of( 'poly1305', 'powers' ) )->at_most( 1 << $radix->{bits} + 5 );
+sub _places ( $radix, $powers ) {
+    my $start = at($powers)->at_most( 1 << $radix->{bits} + 5 );
     my @items = 0 .. 2 * $radix->{count} - 2;
     return [ map { $start->plus( width() * $_ ) } @items ],
         [ map { $start->plus( width() * @items + 8 * $_ ) } @items ];
@@ -46,7 +46,7 @@ sub _group ($text) {
 
 sub _lane_of ($block) { return 2 * $block % _lanes() + int( 2 * $block / _lanes() ) }
 
-sub _make_powers ( $radix, $poly, $key ) {
+sub _make_powers ( $radix, $poly, $powers, $key ) {
     my @words
         = ( scratch( width() ), scratch( width() ), scratch( width() )->at_most($REDUCED_MOST) );
     my @power = ( $key->@[ 0, 1 ], scalar_constant(0) );
@@ -55,7 +55,7 @@ sub _make_powers ( $radix, $poly, $key ) {
         @power = reduced( [ times_key( $key, @power ) ] ) if $block;
     }
 
-    my ( $each_at, $square_at ) = _powers( $radix, $poly );
+    my ( $each_at, $square_at ) = _places( $radix, $powers );
     my $limbs  = to_limbs( $radix, map { load($_) } @words );
     my $factor = to_factor( $radix, $limbs );
     store( $each_at->[$_], $factor->[$_] ) for keys $factor->@*;
@@ -67,8 +67,8 @@ sub _make_powers ( $radix, $poly, $key ) {
 }
 
 # $in points at the group that $sum ends with. An odd group goes first, while the square is made.
-sub _absorb_groups ( $radix, $poly, $sum, $in, $groups ) {
-    my ( $each_at, $square_at ) = _powers( $radix, $poly );
+sub _absorb_groups ( $radix, $powers, $sum, $in, $groups ) {
+    my ( $each_at, $square_at ) = _places( $radix, $powers );
     my $bytes = $BLOCK_BYTES * _lanes();
     my $once  = _in_every_lane($each_at);
     my $step  = sub (@terms) {
@@ -96,11 +96,11 @@ sub _absorb_groups ( $radix, $poly, $sum, $in, $groups ) {
     return branch( $groups >= 2, [$sum], $in_pairs );
 }
 
-sub absorb_in_lanes ( $radix, $poly, $in, $blocks ) {
+sub absorb_in_lanes ( $radix, $poly, $in, $blocks, $powers ) {
     my $key   = load_key($poly);
     my @words = load_sum($poly);
     branch( load_scalar( _has_powers($poly) ) == 0,
-        [], sub { _make_powers( $radix, $poly, $key ) } );
+        [], sub { _make_powers( $radix, $poly, $powers, $key ) } );
     loop_while(
         sub { ( $blocks & _lanes() - 1 ) != 0 },
         [ \@words, \$in, \$blocks ],
@@ -113,9 +113,9 @@ sub absorb_in_lanes ( $radix, $poly, $in, $blocks ) {
     my $so_far = to_limbs( $radix, map { widen( to_vector($_) ) } reduced( \@words ) );
     my $sum    = add_limbs( to_limbs( $radix, _group( at($in) ) ), $so_far );
     my $groups = ( $blocks >> $LANE_BITS{ _lanes() } ) - 1;
-    branch( $groups != 0, [$sum], sub { _absorb_groups( $radix, $poly, $sum, $in, $groups ) } );
+    branch( $groups != 0, [$sum], sub { _absorb_groups( $radix, $powers, $sum, $in, $groups ) } );
 
-    my ($each_at) = _powers( $radix, $poly );
+    my ($each_at) = _places( $radix, $powers );
     return store_sum( $poly,
         sum_of_lanes( $radix, sum_of_products( $radix, [], [ $each_at, sub {$sum} ] ) ) );
 }

@@ -1,4 +1,4 @@
-# Poly1305: poly1305_fn and poly1305_finish_fn in general registers, and poly1305_fn in
+# Poly1305: poly1305_fn and poly1305_finish_fn in general registers, and poly1305_lanes_fn in
 # vectors. All are constant-time, and the generator proves that no limb overflows.
 use v5.32;
 use warnings;
@@ -72,7 +72,7 @@ for my $target (@TARGETS) {
     kernel_function( \%scalar, 'absorb', 3, \&absorb ) if !$target->{shares};
     kernel_function( \%scalar, 'finish', 4, \&finish ) if !$target->{shares};
     next if !$target->{radix};
-    kernel_function( \%kernel, 'absorb_in_lanes', 3,
+    kernel_function( \%kernel, 'absorb_in_lanes', 4,
         sub (@arguments) { absorb_in_lanes( $target->{radix}, @arguments ) } );
 }
 write_kernels();

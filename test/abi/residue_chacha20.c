@@ -11,7 +11,7 @@ enum {
 };
 
 /* These begin, go on with and end a block, by every size of piece, and then take each wide path. */
-static const size_t sizes[] = {3, 5, 9, 40, 7, 64, 37, 300, 700, TEXT_BYTES};
+static const size_t sizes[] = {3, 5, 9, 40, 7, 64, 37, 300, 11, 700, TEXT_BYTES, 90};
 
 static struct secrets {
     uint8_t key[CHACHA20_KEY_BYTES];

@@ -179,6 +179,7 @@ static void check_chacha20_and_poly1305(void)
 {
     static struct chacha20 stream;
     static struct poly1305 poly;
+    static struct poly1305_powers powers;
 
     for (struct kernel_walk walk = chacha20_kernels(); kernel_next(&walk);) {
         const struct chacha20_kernel *kernel = walk.entry;
@@ -198,7 +199,8 @@ static void check_chacha20_and_poly1305(void)
             continue;
         poly1305_start(&poly);
         CHECK_FUNCTION(kernel, kernel->absorb, &poly, text, 1);
-        CHECK_FUNCTION(kernel, kernel->absorb_in_lanes, &poly, text, 10 * kernel->lanes + 1);
+        CHECK_FUNCTION(kernel, kernel->absorb_in_lanes, &poly, text, 10 * kernel->lanes + 1,
+                       &powers);
         CHECK_FUNCTION(kernel, kernel->finish, &poly, text, text, 1);
     }
 }

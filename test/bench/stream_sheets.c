@@ -6,6 +6,7 @@
 struct stream_call {
     struct chacha20 stream;
     struct poly1305 poly;
+    struct poly1305_powers powers;
     const struct chacha20_kernel *cipher;
     const struct poly1305_kernel *hash;
 };
@@ -34,8 +35,10 @@ static void call_absorb(const struct entry_point *entry, void *data, size_t unit
     struct stream_call *call = entry->context;
     const struct poly1305_kernel *kernel = call->hash;
 
-    (units >= kernel->least_blocks ? kernel->absorb_in_lanes : kernel->absorb)(&call->poly, data,
-                                                                               units);
+    if (units >= kernel->least_blocks)
+        kernel->absorb_in_lanes(&call->poly, data, units, &call->powers);
+    else
+        kernel->absorb(&call->poly, data, units);
 }
 
 static bool visit_chacha20(const struct sheet_visitor *visitor,

@@ -96,6 +96,34 @@ static void check_mac_refusals(EVP_MAC_CTX *context)
               "Poly1305 takes a bad call after %zu messages", message);
 }
 
+/* Small pieces of a long message wait in a buffer, which a copy takes and a new key drops. */
+static void check_mac_pieces(EVP_MAC_CTX *context)
+{
+    static uint8_t text[3000];
+    uint8_t tags[2][POLY1305_TAG_BYTES];
+    size_t written = 0;
+
+    random_fill(text, sizeof text);
+    for (size_t piece = 1; piece < 400; piece += 1 + random_below(1 + piece / 8)) {
+        const size_t size = sizeof text - random_below(1000);
+        const size_t copied_at = random_below(size / piece) * piece;
+        EVP_MAC_CTX *copy = NULL;
+        bool ok = EVP_MAC_init(context, key, sizeof key, NULL) == 1;
+
+        for (size_t done = 0; ok && done < size; done += piece) {
+            copy = done == copied_at ? EVP_MAC_CTX_dup(context) : copy;
+            ok = EVP_MAC_update(copy != NULL ? copy : context, text + done,
+                                smaller(piece, size - done)) == 1;
+        }
+        CHECK(ok && copy != NULL && EVP_MAC_final(copy, tags[0], &written, sizeof *tags) == 1 &&
+                  EVP_Q_mac(stock_library(), "POLY1305", NULL, NULL, NULL, key, sizeof key, text,
+                            size, tags[1], sizeof *tags, NULL) != NULL &&
+                  memcmp(tags[0], tags[1], sizeof *tags) == 0,
+              "Poly1305 is wrong on %zu bytes in pieces of %zu", size, piece);
+        EVP_MAC_CTX_free(copy);
+    }
+}
+
 static bool sign(OSSL_LIB_CTX *library, const char *query, uint8_t tag[POLY1305_TAG_BYTES])
 {
     EVP_PKEY *pkey = EVP_PKEY_new_raw_private_key_ex(library, "POLY1305", query, key, sizeof key);
@@ -140,6 +168,7 @@ static void check_setup(const struct setup *setup)
     }
     if (CHECK(mac != NULL, "[%s] lacks Poly1305", setup->label)) {
         check_mac_refusals(mac);
+        check_mac_pieces(mac);
         check_as_signature(setup);
     }
     EVP_MAC_CTX_free(mac);

@@ -52,8 +52,13 @@ static void check_failed_allocations(const struct errand *errand)
     const size_t count = arena.allocations;
 
     for (size_t failing = 1; failing <= count; failing++) {
-        CHECK(!run_in_arena(errand, failing) && ERR_peek_error() != 0,
-              "%s gives no error when allocation %zu fails", errand->name, failing);
+        if (!run_in_arena(errand, failing))
+            CHECK(ERR_peek_error() != 0, "%s gives no error when allocation %zu fails",
+                  errand->name, failing);
+        else /* Poly1305 can do without its lanes. */
+            CHECK(strcmp(errand->name, "POLY1305") == 0 && ERR_peek_error() == 0 &&
+                      memcmp(scratch.bytes, expected.bytes, ERRAND_RESULT_BYTES) == 0,
+                  "%s goes on wrongly when allocation %zu fails", errand->name, failing);
         ERR_clear_error();
     }
 }

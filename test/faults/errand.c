@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "batch/algorithms.h"
+#include "core/words.h"
 #include "support/check.h"
 
 #define OURS "provider=sliced"
@@ -82,7 +83,8 @@ static bool run_mac(const struct errand *errand, uint8_t *out, OSSL_PARAM *repor
 
     for (size_t turn = 0; ok && turn < errand->keys; turn++)
         ok = EVP_MAC_init(context, secret_for(errand, turn), key_bytes, params) == 1 &&
-             EVP_MAC_update(context, secret_for(errand, 0), errand->text_bytes) == 1;
+             EVP_MAC_update(context, secret_for(errand, 0), errand->text_bytes) == 1 &&
+             EVP_MAC_update(context, secret_for(errand, 0), smaller(errand->text_bytes, 64)) == 1;
     EVP_MAC_CTX *copy = ok ? EVP_MAC_CTX_dup(context) : NULL;
 
     ok = copy != NULL && EVP_MAC_CTX_get_params(copy, report) == 1 &&

@@ -14,7 +14,7 @@ use poly1305::Words qw(load_key load_sum store_sum reduced times_key);
 my $REFUSAL = qr/may exceed|grows with every pass/;
 
 sub verdict ( $feature, $body ) {
-    my %kernel = ( name => 'subject', features => [$feature], constant_time => 0, arguments => 3 );
+    my %kernel = ( name => 'subject', features => [$feature], constant_time => 0, arguments => 4 );
     my $error  = eval { kernel( %kernel, body => $body ); 1 } ? 'accepted' : $@;
     take_assembly();
     return $error;

@@ -71,7 +71,7 @@ static const char *call_hashing(const struct chacha20_kernel *kernel, struct sta
     const char *complaint = CALL_KERNEL(kernel->crypt_hashing, &state->stream, buffers.out,
                                         buffers.in, size, &state->poly, &state->text);
 
-    poly1305_update(&poly1305_reference, &expected->poly, text, hashed);
+    poly1305_update(&poly1305_reference, &expected->poly, NULL, text, hashed);
     poly1305_reference.finish(&expected->poly, tags[0], NULL, 0);
     big_tag(tags[1], big_residue((struct big){{sum[0], sum[1], sum[2]}}), state->poly.key);
     memcpy(expected->poly.sum, state->poly.sum, sizeof state->poly.sum);

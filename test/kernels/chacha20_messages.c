@@ -51,13 +51,13 @@ static void work_out(size_t aad_bytes, size_t text_bytes)
                    text_bytes);
     poly1305_start(&poly);
     memcpy(poly.key, block, sizeof poly.key);
-    poly1305_update(hash, &poly, example.aad, aad_bytes);
-    poly1305_update(hash, &poly, zeros, -aad_bytes % POLY1305_BLOCK_BYTES);
-    poly1305_update(hash, &poly, example.texts[DECRYPT], text_bytes);
-    poly1305_update(hash, &poly, zeros, -text_bytes % POLY1305_BLOCK_BYTES);
+    poly1305_update(hash, &poly, NULL, example.aad, aad_bytes);
+    poly1305_update(hash, &poly, NULL, zeros, -aad_bytes % POLY1305_BLOCK_BYTES);
+    poly1305_update(hash, &poly, NULL, example.texts[DECRYPT], text_bytes);
+    poly1305_update(hash, &poly, NULL, zeros, -text_bytes % POLY1305_BLOCK_BYTES);
     store_le64(block, aad_bytes);
     store_le64(block + 8, text_bytes);
-    poly1305_update(hash, &poly, block, POLY1305_BLOCK_BYTES);
+    poly1305_update(hash, &poly, NULL, block, POLY1305_BLOCK_BYTES);
     poly1305_finish(hash, &poly, example.tag);
 }
 

@@ -42,6 +42,8 @@ static size_t steered_blocks;
 static struct guarded text_arena;
 static struct guarded state_arena;
 static struct guarded tag_arena;
+static struct guarded powers_arena;
+static struct poly1305_powers *powers;
 
 /* Each limb is all zeros or all ones, but for its lowest bit. */
 static void fill_with_edges(uint8_t block[BLOCK], size_t limb_bits)
@@ -91,7 +93,7 @@ static const char *absorb_piece(const struct poly1305_kernel *kernel, struct pol
                                 const uint8_t *text, size_t blocks, bool in_lanes)
 {
     if (in_lanes && kernel->absorb_in_lanes != NULL && blocks >= kernel->lanes)
-        return CALL_KERNEL(kernel->absorb_in_lanes, poly, text, blocks);
+        return CALL_KERNEL(kernel->absorb_in_lanes, poly, text, blocks, powers);
     return blocks > 0 ? CALL_KERNEL(kernel->absorb, poly, text, blocks) : NULL;
 }
 
@@ -106,6 +108,8 @@ static void check_run(const struct poly1305_kernel *kernel, size_t blocks, size_
     const uint8_t *last = first < blocks && one_in(4) ? text + (blocks - 1) * BLOCK : NULL;
     uint8_t expected[POLY1305_TAG_BYTES];
 
+    powers = (void *)place_at(powers_arena, edge, sizeof *powers);
+    memset(powers, 0xff, sizeof *powers);
     memset(poly, 0xff, sizeof *poly);
     poly1305_start(poly);
     memcpy(poly->key, example.key, sizeof poly->key);
@@ -244,7 +248,7 @@ static void check_pieces(size_t size)
         memcpy(poly.key, example.key, sizeof poly.key);
         for (size_t done = 0, piece = 0; done < size; done += piece) {
             piece = one_in(4) ? size - done : random_size(size - done);
-            poly1305_update(kernels[i], &poly, (const uint8_t *)example.text + done, piece);
+            poly1305_update(kernels[i], &poly, powers, (const uint8_t *)example.text + done, piece);
         }
         poly1305_finish(kernels[i], &poly, tag);
         REQUIRE(memcmp(tag, expected, sizeof tag) == 0, "%s, %zu bytes in pieces: wrong tag",
@@ -272,6 +276,7 @@ int main(int argc, char **argv)
     selection_init(argv + 1, (size_t)(argc - 1));
     text_arena = guarded_new(sizeof example.text);
     state_arena = guarded_new(sizeof(struct poly1305));
+    powers_arena = guarded_new(sizeof *powers);
     tag_arena = guarded_new(POLY1305_TAG_BYTES);
     for (struct kernel_walk walk = poly1305_kernels(); kernel_next(&walk);) {
         REQUIRE(kernel_count < MAX_KERNELS, "there are too many kernels");

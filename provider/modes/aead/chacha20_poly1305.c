@@ -27,6 +27,7 @@ struct message {
     bool has_poly_key;
     uint8_t header[HEADER_ROOM]; /* until there is that key: the AAD, followed by zeros */
     struct poly1305 poly;
+    struct poly1305_powers powers;
 };
 
 _Static_assert(sizeof(struct message) <= CHACHA20_POLY1305_MESSAGE_ROOM, "a copy fits");
@@ -109,6 +110,12 @@ static void start(void *key_memory, void *memory, const struct aead_terms *terms
     poly1305_start(&message->poly);
 }
 
+static inline void hash_bytes(const struct key *key, struct message *message, const uint8_t *in,
+                              size_t size)
+{
+    poly1305_update(key->hash, &message->poly, &message->powers, in, size);
+}
+
 /* Runs the cipher from the start of a block, and makes Poly1305's key too if that is yet to do. */
 static inline void run_cipher(const struct key *key, struct message *message, uint8_t *out,
                               const uint8_t *in, size_t size)
@@ -125,7 +132,7 @@ static inline void run_cipher(const struct key *key, struct message *message, ui
 static inline void hash_header(const struct key *key, struct message *message)
 {
     message->has_poly_key = true;
-    poly1305_absorb(key->hash, &message->poly, message->header,
+    poly1305_absorb(key->hash, &message->poly, NULL, message->header,
                     ((size_t)message->aad_bytes + POLY1305_BLOCK_BYTES - 1) / POLY1305_BLOCK_BYTES);
 }
 
@@ -133,7 +140,7 @@ static void make_poly_key_alone(const struct key *key, struct message *message)
 {
     run_cipher(key, message, NULL, NULL, 0);
     message->has_poly_key = true;
-    poly1305_update(key->hash, &message->poly, message->header, (size_t)message->aad_bytes);
+    hash_bytes(key, message, message->header, (size_t)message->aad_bytes);
 }
 
 static bool add_aad(void *key_memory, void *memory, const uint8_t *aad, size_t size)
@@ -147,7 +154,7 @@ static bool add_aad(void *key_memory, void *memory, const uint8_t *aad, size_t s
     if (before + size > HEADER_ROOM) {
         if (!message->has_poly_key)
             make_poly_key_alone(key, message);
-        poly1305_update(key->hash, &message->poly, aad, size);
+        hash_bytes(key, message, aad, size);
     } else if (size <= POLY1305_BLOCK_BYTES) {
         copy_short(message->header + before, aad, size);
     } else {
@@ -174,7 +181,7 @@ static inline void encrypt_from_boundary(const struct key *key, struct message *
                                    &message->poly, &text);
         chacha20_complete(&message->stream, out + head, in + head, size - head);
     }
-    poly1305_update(key->hash, &message->poly, text.next, (size_t)(out + size - text.next));
+    hash_bytes(key, message, text.next, (size_t)(out + size - text.next));
 }
 
 /*
@@ -194,7 +201,7 @@ __attribute__((noinline)) static size_t decrypt_first_text(const struct key *key
     memcpy(ciphertext, in, (size_t)opaque(head));
     run_cipher(key, message, out, in, head);
     hash_header(key, message);
-    poly1305_update(key->hash, &message->poly, ciphertext, head);
+    hash_bytes(key, message, ciphertext, head);
     return head;
 }
 
@@ -206,10 +213,10 @@ static inline void decrypt_from_boundary(const struct key *key, struct message *
                                     key->cipher->hashing_pass_bytes / POLY1305_BLOCK_BYTES};
 
         key->cipher->crypt_hashing(&message->stream, out, in, size, &message->poly, &text);
-        poly1305_update(key->hash, &message->poly, text.next, size % POLY1305_BLOCK_BYTES);
+        hash_bytes(key, message, text.next, size % POLY1305_BLOCK_BYTES);
         chacha20_complete(&message->stream, out, in, size);
     } else {
-        poly1305_update(key->hash, &message->poly, in, size);
+        hash_bytes(key, message, in, size);
         run_cipher(key, message, out, in, size);
     }
 }
@@ -218,10 +225,10 @@ static inline void continue_block(const struct key *key, struct message *message
                                   const uint8_t *in, size_t size, enum direction direction)
 {
     if (direction == DECRYPT)
-        poly1305_update(key->hash, &message->poly, in, size);
+        hash_bytes(key, message, in, size);
     chacha20_use_keystream(&message->stream, out, in, size);
     if (direction == ENCRYPT)
-        poly1305_update(key->hash, &message->poly, out, size);
+        hash_bytes(key, message, out, size);
 }
 
 __attribute__((always_inline)) static inline bool crypt_text(const struct key *key,

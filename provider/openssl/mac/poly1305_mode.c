@@ -1,12 +1,14 @@
 /* Poly1305 as an EVP_MAC. A key serves one message. */
+#include <openssl/err.h>
+
+#include "modes/mac/poly1305_mac.h"
 #include "openssl/registry/offer.h"
-#include "primitives/polyhash/poly1305.h"
 
 struct poly1305_context {
     const struct offer *offer;
     bool has_key;
     bool key_is_used; /* an update or a final has come since it was set */
-    struct poly1305 poly;
+    struct poly1305_mac mac;
 };
 
 static void *new_context(const struct offer *offer)
@@ -18,19 +20,8 @@ static void *new_context(const struct offer *offer)
     context->offer = offer;
     context->has_key = false;
     context->key_is_used = false;
-    poly1305_start(&context->poly);
+    poly1305_mac_init(&context->mac);
     return context;
-}
-
-static void *copy_context(void *mctx)
-{
-    const struct poly1305_context *context = mctx;
-    struct poly1305_context *copy = host_allocate(context->offer->host, sizeof *copy);
-
-    if (copy != NULL)
-        memcpy(copy, context, (size_t)opaque(sizeof *copy));
-    wipe_registers();
-    return copy;
 }
 
 static void free_context(void *mctx)
@@ -39,18 +30,32 @@ static void free_context(void *mctx)
 
     if (context == NULL)
         return;
-    poly1305_wipe(&context->poly);
+    poly1305_mac_destroy(&context->mac, &context->offer->host->allocator);
     release_aligned(&context->offer->host->allocator, context);
+}
+
+static void *copy_context(void *mctx)
+{
+    const struct poly1305_context *context = mctx;
+    struct poly1305_context *copy = new_context(context->offer);
+
+    if (copy == NULL)
+        return NULL;
+    copy->has_key = context->has_key;
+    copy->key_is_used = context->key_is_used;
+    if (!context->has_key ||
+        poly1305_mac_copy(&copy->mac, &context->mac, &context->offer->host->allocator))
+        return copy;
+    free_context(copy);
+    host_raise(context->offer->host, ERR_R_MALLOC_FAILURE, NULL, __FILE__, __LINE__, __func__);
+    return NULL;
 }
 
 static bool set_key(struct poly1305_context *context, const uint8_t *key, size_t size)
 {
     if (key == NULL || size != POLY1305_KEY_BYTES)
         return CONTEXT_FAIL(context, PROV_R_INVALID_KEY_LENGTH);
-    /* Even if it is clear: what has just been written need not be fetched for a cold context. */
-    poly1305_wipe(&context->poly);
-    copy_without_trace(context->poly.key, key);
-    copy_without_trace(context->poly.key + 16, key + 16);
+    poly1305_mac_start(&context->mac, key);
     context->has_key = true;
     context->key_is_used = false;
     return true;
@@ -91,7 +96,9 @@ static int update(void *mctx, const unsigned char *in, size_t size)
     if (size > 0 && in == NULL)
         return CONTEXT_FAIL_BECAUSE(context, PROV_R_INVALID_DATA, "the input is NULL");
     context->key_is_used = true;
-    poly1305_update(context->offer->poly1305, &context->poly, in, size);
+    if (size > 0)
+        poly1305_mac_update(context->offer->poly1305, &context->mac, in, size,
+                            &context->offer->host->allocator);
     return true;
 }
 
@@ -105,7 +112,7 @@ static int final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)
         return CONTEXT_FAIL(context, PROV_R_OUTPUT_BUFFER_TOO_SMALL);
     context->has_key = false;
     context->key_is_used = true;
-    poly1305_finish(context->offer->poly1305, &context->poly, out);
+    poly1305_mac_finish(context->offer->poly1305, &context->mac, out);
     *outl = POLY1305_TAG_BYTES;
     return true;
 }
@@ -126,9 +133,13 @@ static int get_context_params(void *mctx, OSSL_PARAM params[])
     const struct poly1305_context *context = mctx;
 
     for (OSSL_PARAM *param = params; param_exists(param); param++)
-        if (!param_report_kernel(param, context->offer->poly1305->traits.name, true))
+        if (param_is(param, OSSL_MAC_PARAM_SIZE)) {
+            if (!param_set_size(param, POLY1305_TAG_BYTES))
+                return false;
+        } else if (!param_report_kernel(param, context->offer->poly1305->traits.name, true)) {
             return CONTEXT_FAIL(context, PROV_R_FAILED_TO_SET_PARAMETER);
-    return describe(NULL, NULL, params);
+        }
+    return true;
 }
 
 DEFINE_PARAMS(gettable_params, OSSL_PARAM_size_t(OSSL_MAC_PARAM_SIZE, NULL))

@@ -11,20 +11,20 @@ enum {
 const struct primitive poly1305_primitive = {"Poly1305", POLY1305_BLOCK_BYTES};
 
 void poly1305_absorb_many(const struct poly1305_kernel *kernel, struct poly1305 *poly,
-                          const uint8_t *in, size_t blocks)
+                          struct poly1305_powers *powers, const uint8_t *in, size_t blocks)
 {
     const bool is_even = multiplier_is_even();
     const size_t least = kernel->least_blocks + (is_even ? 0 : FENCE_BLOCKS);
 
     poly->blocks_for_lanes += blocks;
-    if (blocks < least || poly->blocks_for_lanes < least + POWERS_BLOCKS) {
+    if (powers == NULL || blocks < least || poly->blocks_for_lanes < least + POWERS_BLOCKS) {
         kernel->absorb(poly, in, blocks);
     } else if (is_even) {
-        kernel->absorb_in_lanes(poly, in, blocks);
+        kernel->absorb_in_lanes(poly, in, blocks, powers);
     } else {
         const uint32_t saved = multiplier_make_even();
 
-        kernel->absorb_in_lanes(poly, in, blocks);
+        kernel->absorb_in_lanes(poly, in, blocks, powers);
         multiplier_restore(saved);
     }
 }
@@ -67,14 +67,14 @@ __attribute__((noinline)) static void complete_block(const struct poly1305_kerne
 }
 
 void poly1305_update_unevenly(const struct poly1305_kernel *kernel, struct poly1305 *poly,
-                              const uint8_t *in, size_t size)
+                              struct poly1305_powers *powers, const uint8_t *in, size_t size)
 {
     const size_t room = -poly->waiting_bytes % POLY1305_BLOCK_BYTES;
     const size_t tail = (size - room) % POLY1305_BLOCK_BYTES;
 
     if (room > 0)
         complete_block(kernel, poly, in);
-    poly1305_absorb(kernel, poly, in + room, (size - room) / POLY1305_BLOCK_BYTES);
+    poly1305_absorb(kernel, poly, powers, in + room, (size - room) / POLY1305_BLOCK_BYTES);
     poly->waiting_bytes = tail;
     if (tail > 0) {
         store_le64(poly->waiting, first_word(in + size - tail, tail));
@@ -88,19 +88,4 @@ void poly1305_add_to_block(struct poly1305 *poly, const uint8_t *in, size_t size
     add_to_block(poly, in, size);
     poly->waiting_bytes += size;
     wipe_general_registers();
-}
-
-void poly1305_wipe(struct poly1305 *poly)
-{
-    if (poly->has_powers)
-        wipe(poly->powers, (size_t)opaque(sizeof poly->powers));
-    wipe(poly, offsetof(struct poly1305, has_powers));
-    poly->has_powers = false;
-}
-
-void poly1305_finish(const struct poly1305_kernel *kernel, struct poly1305 *poly, uint8_t *tag)
-{
-    poly->waiting[poly->waiting_bytes] = 1;
-    kernel->finish(poly, tag, poly->waiting_bytes > 0 ? poly->waiting : NULL, 0);
-    poly1305_wipe(poly);
 }

@@ -25,11 +25,19 @@ struct poly1305 {
     uint64_t sum[POLY1305_SUM_WORDS];
     uint64_t blocks_for_lanes; /* in all the calls that were long enough for them */
     uint64_t has_powers;
-    uint64_t powers[POLY1305_POWER_WORDS]; /* of r, as asm/poly1305/Lanes.pm lays them out */
+};
+
+/* Of a long message's r, as asm/poly1305/Lanes.pm lays them out. */
+struct poly1305_powers {
+    alignas(16) uint64_t words[POLY1305_POWER_WORDS];
 };
 
 /* Absorbs at least one whole block. */
 typedef void poly1305_fn(struct poly1305 *poly, const uint8_t *in, size_t blocks);
+
+/* Takes at least a block for each lane; see core/multiplier.h. It makes the powers if need be. */
+typedef void poly1305_lanes_fn(struct poly1305 *poly, const uint8_t *in, size_t blocks,
+                               struct poly1305_powers *powers);
 
 /* Writes the tag, as after one more block unless `last` is NULL. Its bit 128 is 1 or 0. */
 typedef void poly1305_finish_fn(const struct poly1305 *poly, uint8_t *tag, const uint8_t *last,
@@ -41,7 +49,7 @@ struct poly1305_kernel {
     size_t lanes;
     size_t least_blocks; /* that repay the lanes, once the powers are made; SIZE_MAX for none */
     poly1305_fn *absorb;
-    poly1305_fn *absorb_in_lanes; /* takes at least a block for each; see core/multiplier.h */
+    poly1305_lanes_fn *absorb_in_lanes;
     poly1305_finish_fn *finish;
 };
 
@@ -67,30 +75,30 @@ static inline void poly1305_start(struct poly1305 *poly)
     poly->has_powers = false;
 }
 
-/* The longer cases of the two functions that follow. */
+/* The longer cases of the two functions that follow, which use no lanes if `powers` is NULL. */
 void poly1305_absorb_many(const struct poly1305_kernel *kernel, struct poly1305 *poly,
-                          const uint8_t *in, size_t blocks);
+                          struct poly1305_powers *powers, const uint8_t *in, size_t blocks);
 void poly1305_update_unevenly(const struct poly1305_kernel *kernel, struct poly1305 *poly,
-                              const uint8_t *in, size_t size);
+                              struct poly1305_powers *powers, const uint8_t *in, size_t size);
 void poly1305_add_to_block(struct poly1305 *poly, const uint8_t *in, size_t size);
 
 /* Takes whole blocks, when none is waiting. */
 static inline void poly1305_absorb(const struct poly1305_kernel *kernel, struct poly1305 *poly,
-                                   const uint8_t *in, size_t blocks)
+                                   struct poly1305_powers *powers, const uint8_t *in, size_t blocks)
 {
     if (blocks >= kernel->least_blocks)
-        poly1305_absorb_many(kernel, poly, in, blocks);
+        poly1305_absorb_many(kernel, poly, powers, in, blocks);
     else if (blocks > 0)
         kernel->absorb(poly, in, blocks);
 }
 
 static inline void poly1305_update(const struct poly1305_kernel *kernel, struct poly1305 *poly,
-                                   const uint8_t *in, size_t size)
+                                   struct poly1305_powers *powers, const uint8_t *in, size_t size)
 {
     if ((poly->waiting_bytes | size % POLY1305_BLOCK_BYTES) == 0)
-        poly1305_absorb(kernel, poly, in, size / POLY1305_BLOCK_BYTES);
+        poly1305_absorb(kernel, poly, powers, in, size / POLY1305_BLOCK_BYTES);
     else if (size >= -poly->waiting_bytes % POLY1305_BLOCK_BYTES)
-        poly1305_update_unevenly(kernel, poly, in, size);
+        poly1305_update_unevenly(kernel, poly, powers, in, size);
     else if (size > 0)
         poly1305_add_to_block(poly, in, size);
 }
@@ -103,8 +111,11 @@ static inline void poly1305_pad(const struct poly1305_kernel *kernel, struct pol
     poly->waiting_bytes = 0;
 }
 
-/* Writes the tag, and wipes the key and all that came of the message. */
-void poly1305_finish(const struct poly1305_kernel *kernel, struct poly1305 *poly, uint8_t *tag);
-void poly1305_wipe(struct poly1305 *poly);
+static inline void poly1305_finish(const struct poly1305_kernel *kernel, struct poly1305 *poly,
+                                   uint8_t *tag)
+{
+    poly->waiting[poly->waiting_bytes] = 1;
+    kernel->finish(poly, tag, poly->waiting_bytes > 0 ? poly->waiting : NULL, 0);
+}
 
 #endif
