@@ -122,11 +122,14 @@ static enum verdict run_part_of_block(int encrypting)
     uint8_t *out = output.end - (block + 1);
 
     start(encrypting);
+    out[block] = plain[block];
 
     const int status = EVP_Cipher(side.context, out, at_end(encrypting ? plain : sealed, block + 1),
                                   (unsigned)block + 1);
+    const bool left_in_the_clear = encrypting && out[block] == plain[block];
 
-    return verdict_on(status > 0, memcmp(out, encrypting ? sealed : plain, block) == 0);
+    return verdict_on(status > 0,
+                      memcmp(out, encrypting ? sealed : plain, block) == 0 && !left_in_the_clear);
 }
 
 static enum verdict encrypt_part_of_block(void)

@@ -36,7 +36,12 @@ foreach cpu, names : old_cpus
          env: thinly, suite: ['long', 'ci'], depends: module, timeout: 900)
   endforeach
   foreach name, program : evp_programs
-    test(cpu + '-evp-' + name.replace('_', '-'), qemu, args: [on_cpu, program],
+    # qemu-user refuses seccomp filters.
+    if name == 'sandbox'
+      continue
+    endif
+    test(cpu + '-evp-' + name.replace('_', '-'), find_program('env'),
+         args: [leaving_out_older, qemu.full_path(), on_cpu, program],
          suite: 'long', depends: module, timeout: 1800)
   endforeach
   leaving_out_older = [beyond, names, '--']
