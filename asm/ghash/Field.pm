@@ -53,7 +53,10 @@ sub add_product ( $sum, $x, $y ) {
 }
 
 # Karatsuba's three are the outer two and one of the halves' XORs. Two elements share a lane here.
+# A blend can go to any port, where a shuffle competes with the multiplies.
 sub folded_halves ( $one, $other ) {
+    return vblendps( $one, $other, 0xcc ) ^ palignr( $other, $one, 8 )
+        if has('avx') && !has('avx512');
     return punpcklqdq( $one, $other ) ^ punpckhqdq( $one, $other );
 }
 

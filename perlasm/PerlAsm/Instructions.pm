@@ -52,7 +52,7 @@ _unary( 'pabsb pabsw pabsd:4', needs => 'ssse3' );
 
 _binary( 'pminud:4 pmaxud:4 pminuw pmaxuw', needs => 'avx', commutes => 1 );
 _binary( 'packusdw:4', needs => 'avx' );
-_binary( 'pblendw pcmpeqq pcmpgtq vpblendvb', needs => 'avx', encoding => 'vex' );
+_binary( 'pblendw pcmpeqq pcmpgtq vpblendvb vblendps', needs => 'avx', encoding => 'vex' );
 
 # Intel's table of data-operand-independent timing marks every vector multiplication of integers,
 # and vplzcnt, as depending on the data under some values of MXCSR.
