@@ -9,7 +9,7 @@ use bytewise::Blocks  qw(short_kernels);
 use kernels::Declare;
 
 my %AVX512 = ( vectors => 2, exact => 1, masked => 1, narrow => 1 );
-my %AVX2   = ( vectors => 2, tail  => [1] );
+my %AVX2   = ( vectors => 2, tail  => [1], halved => 1 );
 my %SSE    = ( vectors => 2, exact => 1 );
 
 short_kernels(

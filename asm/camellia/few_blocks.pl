@@ -28,7 +28,7 @@ my %PERMUTE = keys_of('camellia-permute-1way');
 
 # modes::Tweaks serves no batch of four blocks, so there XTS is built from ECB.
 my %AVX512 = ( vectors => 2, exact => 1, masked => 1, narrow => 1 );
-my %AVX2   = ( vectors => 2, tail  => [1], operations => [ parallel_operations() ] );
+my %AVX2   = ( vectors => 2, tail  => [1], halved => 1, operations => [ parallel_operations() ] );
 my %SSE    = ( vectors => 3, exact => 1 );
 
 my @TARGETS = (

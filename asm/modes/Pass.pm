@@ -12,14 +12,18 @@ use PerlAsm;
 my $IS_ABOVE = 6;    # as a predicate of vpcmpub
 
 # $run holds the current values of in, out and blocks. A `masked` pass may know that its first
-# vectors are `whole`.
+# vectors are `whole`. A `halved` one has only the lower half of its last vector.
 sub new ( $package, $run, %shape ) {
     return bless { whole => 0, %shape, run => $run, width => width() }, $package;
 }
 
 sub vectors   ($self) { return $self->{vectors} }
-sub blocks    ($self) { return $self->{vectors} * $self->{width} / $self->{block_bytes} }
+sub blocks    ($self) { return $self->_bytes / $self->{block_bytes} }
 sub is_masked ($self) { return $self->{masked} }
+
+sub _bytes ($self) { return ( $self->{vectors} - ( $self->{halved} ? 0.5 : 0 ) ) * $self->{width} }
+
+sub _is_half ( $self, $i ) { return $self->{halved} && $i == $self->{vectors} - 1 }
 
 # In a masked pass, the bytes that are left.
 sub bytes_left ($self) { return $self->{run}{blocks} << ( $self->{block_bytes} == 16 ? 4 : 3 ) }
@@ -65,7 +69,8 @@ sub cut ( $self, $i, $value ) {
 
 sub _read ( $self, $i, $back = 0 ) {
     my $memory = at( $self->{run}{in}, $i * $self->{width} - $back );
-    return $memory if !$self->_is_cut($i);
+    return widen( load( $memory, 16 ) ) if $self->_is_half($i);
+    return $memory                      if !$self->_is_cut($i);
     my $value;
     $self->_by_extent(
         $i, [ \$value ],
@@ -102,7 +107,8 @@ sub save_last_block ( $self, $memory ) {
 
 sub put ( $self, $i, $value ) {
     my $memory = at( $self->{run}{out}, $i * $self->{width} );
-    return store( $memory, $value ) if !$self->_is_cut($i);
+    return store( $memory, $value, 16 ) if $self->_is_half($i);
+    return store( $memory, $value )     if !$self->_is_cut($i);
     return $self->_by_extent(
         $i, [],
         all  => sub { store( $memory, $value ) },
@@ -126,7 +132,7 @@ sub put_xored ( $self, @stream ) {
 
 # A masked pass takes all that is left.
 sub advance ($self) {
-    my $bytes = $self->{masked} ? $self->bytes_left : $self->{vectors} * $self->{width};
+    my $bytes = $self->{masked} ? $self->bytes_left : $self->_bytes;
     $self->{run}{$_} += $bytes for qw(in out);
     $self->{run}{blocks} -= $self->{masked} ? $self->{run}{blocks} : $self->blocks;
     return;

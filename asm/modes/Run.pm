@@ -68,6 +68,9 @@ sub _remainder ( $self, $smallest ) {
 }
 
 sub _tail ( $self, @sizes ) {
+    my $most = $self->{vectors};
+    $self->_if_at_least( $self->_blocks_in($most) - 1, sub { $self->_pass( $most, halved => 1 ) } )
+        if $self->{halved};
     for my $vectors (@sizes) {
         $self->_if_at_least( $self->_blocks_in($vectors), sub { $self->_pass($vectors) } );
     }

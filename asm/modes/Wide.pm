@@ -142,6 +142,7 @@ sub _tail_of (%cipher) {
 #                     place in scratch. Results may be in memory too. It needs `keystream`.
 #   tail              Optional. Smaller passes, each tried once, such as `[ 4, 2, 1 ]`. A lone block
 #                     left in a 32-byte vector goes through at width 16.
+#   halved            With `tail`, 32-byte vectors and no XTS: a batch less one block is one pass.
 #   padded            The count is a multiple of the smallest pass of `tail`.
 #   masked            With AVX-512: the last pass runs under masks.
 #   exact             Instead of `tail`: the rest goes in one pass, of a multiple of this many

@@ -3,6 +3,10 @@
 #include "core/words.h"
 #include "modes/from_ecb.h"
 
+enum {
+    SMALL_BATCH_BYTES = 128,
+};
+
 /* Moves the state past the job, as its kernel would if there were no padding to run over too. */
 static void skip_state(const struct job *job)
 {
@@ -19,12 +23,13 @@ static void skip_state(const struct job *job)
     }
 }
 
-/* Runs less than a batch on a fused kernel, with zeros after it. */
+/* Runs a few blocks on a fused kernel, with zeros after them. */
 static void run_padded(const struct job *job, struct buffer room)
 {
     uint8_t *buffer = room.bytes;
     const struct kernel *kernel = job->kernel;
-    const size_t count = needs_padding(kernel) ? kernel->batch : job->count + 1;
+    const size_t count =
+        job->count + (needs_padding(kernel) ? kernel->batch - left_over(kernel, job->count) : 1);
     const size_t size = job->count * job->block_bytes;
     uint8_t state[MAX_BLOCK_BYTES] = {0};
 
@@ -59,13 +64,24 @@ __attribute__((noinline)) static void advance(struct job *job)
         counter_add32(job->state, job->state, job->block_bytes, job->count);
 }
 
+/* Small batches go two to a pass, which takes little longer than one. */
+static inline size_t padded_blocks(const struct job *job)
+{
+    const size_t batch = job->kernel->batch;
+    const size_t rest = left_over(job->kernel, job->count);
+    const bool is_paired = rest > 0 && batch * job->block_bytes <= SMALL_BATCH_BYTES &&
+                           ((job->count - rest) & batch) != 0;
+
+    return is_paired ? batch + rest : rest;
+}
+
 /* The blocks at the end of a fused job that go through a buffer. */
 static size_t buffered_blocks(const struct job *job)
 {
     const struct kernel *kernel = job->kernel;
 
     if (needs_padding(kernel))
-        return is_serial(job->operation) ? 0 : left_over(kernel, job->count);
+        return is_serial(job->operation) ? 0 : padded_blocks(job);
     if (job->keystream == NULL)
         return 0;
     return left_over(kernel, job->count) % whole_blocks(STACK_BUFFER_BYTES, job->block_bytes);
@@ -174,8 +190,10 @@ static void follow_route(struct cipher_key *key, const struct route *route,
 static inline void run_job(struct cipher_key *key, const struct route *route,
                            const struct route_step *step, struct job *job)
 {
-    if (job->count < step->kernel->batch && step->kernel->tail == TAIL_PADDED &&
-        step->run != NULL) {
+    const enum tail tail = step->kernel->tail;
+
+    if (job->count < step->kernel->batch && step->run != NULL &&
+        (tail == TAIL_PADDED || (tail == TAIL_SCALED && job->keystream != NULL))) {
         assign(job, key, route, step);
         job_with_buffer(job, run_padded);
         job->keystream = NULL;

@@ -4,6 +4,10 @@
 
 #include "primitives/block/key.h"
 
+enum {
+    QUICK_BLOCK_COST = 40 * TICKS_PER_CYCLE,
+};
+
 /* run_route in full. */
 void run_route_in_full(struct cipher_key *key, uint8_t *out, const uint8_t *in, size_t count,
                        uint8_t *state, const struct route *route);
@@ -30,12 +34,16 @@ static inline void run_blocks(struct cipher_key *key, enum operation operation, 
     run_route(key, &key->plan->routes[operation], out, in, count, state);
 }
 
-/* Whether one block after `count` makes next to no difference to the kernel that would get them. */
+/*
+ * Whether one block after `count` makes next to no difference to the kernel that would get them.
+ * A kernel as quick as AES-NI does it alone in less time than the copying would take.
+ */
 static inline bool has_spare_lanes(const struct route *route, size_t count)
 {
-    const struct kernel *kernel = first_step_for(route->steps, count + 1)->kernel;
+    const struct route_step *step = first_step_for(route->steps, count + 1);
 
-    return kernel->tail != TAIL_SCALED && left_over(kernel, count) > 0;
+    return (step->kernel->tail != TAIL_SCALED || step->cost->per_pass > QUICK_BLOCK_COST) &&
+           left_over(step->kernel, count) > 0;
 }
 
 /*
