@@ -44,7 +44,7 @@ __attribute__((always_inline)) static inline void wipe_general_registers(void)
 #endif
 }
 
-/* Sixteen bytes, of which no register keeps any. */
+/* These two take sixteen bytes, of which no register keeps any. */
 static inline void copy_without_trace(void *out, const void *in)
 {
 #ifdef __x86_64__
@@ -54,6 +54,20 @@ static inline void copy_without_trace(void *out, const void *in)
                      : "xmm0");
 #else
     memcpy(out, in, 16);
+#endif
+}
+
+static inline void xor_without_trace(void *out, const void *a, const void *b)
+{
+#ifdef __x86_64__
+    __asm__ volatile("movups %1, %%xmm0; movups %2, %%xmm1; xorps %%xmm1, %%xmm0;"
+                     "movups %%xmm0, %0; xorps %%xmm0, %%xmm0; xorps %%xmm1, %%xmm1"
+                     : "=m"(*(uint8_t(*)[16])out)
+                     : "m"(*(const uint8_t(*)[16])a), "m"(*(const uint8_t(*)[16])b)
+                     : "xmm0", "xmm1");
+#else
+    for (size_t i = 0; i < 16; i++)
+        ((uint8_t *)out)[i] = ((const uint8_t *)a)[i] ^ ((const uint8_t *)b)[i];
 #endif
 }
 

@@ -142,13 +142,6 @@ __attribute__((noinline)) static void raise_top_level(struct ocb_masks *masks, u
     wipe_registers();
 }
 
-/* Not inlined, so that the compiler keeps no copy across a kernel. */
-__attribute__((noinline)) static void add_blocks(uint8_t *sum, const uint8_t *a, const uint8_t *b)
-{
-    store128(sum, load128(a) ^ load128(b));
-    wipe_registers();
-}
-
 static inline const void *keys_for(struct ocb_key *key, enum ocb_work work)
 {
     const struct route *route = &key->cipher.plan->routes[OP_ECB_DECRYPT];
@@ -158,8 +151,10 @@ static inline const void *keys_for(struct ocb_key *key, enum ocb_work work)
                : key->cipher.storage;
 }
 
-static void run_whole_blocks(struct ocb_key *key, struct ocb_run *run, enum ocb_work work,
-                             uint8_t *out, const uint8_t *in, size_t blocks)
+__attribute__((always_inline)) static inline void run_whole_blocks(struct ocb_key *key,
+                                                                   struct ocb_run *run,
+                                                                   enum ocb_work work, uint8_t *out,
+                                                                   const uint8_t *in, size_t blocks)
 {
     const size_t batch = key->kernel->batch;
     const void *keys = keys_for(key, work);
@@ -175,11 +170,11 @@ static void run_whole_blocks(struct ocb_key *key, struct ocb_run *run, enum ocb_
         if (end % TOP_BLOCKS == 0)
             raise_top_level(&key->masks, end);
         if (completes_batch)
-            add_blocks(last_step, key->steps[batch - 2], ocb_level_for(key, end));
+            xor_without_trace(last_step, key->steps[batch - 2], ocb_level_for(key, end));
         key->kernel->run[work](key, run, work == OCB_HASH ? NULL : out + done * OCB_BLOCK_BYTES,
                                in + done * OCB_BLOCK_BYTES, count, keys);
         if (completes_batch)
-            add_blocks(run->base, run->base, last_step);
+            xor_without_trace(run->base, run->base, last_step);
         run->blocks = end;
         done += count;
     }

@@ -28,8 +28,9 @@ static inline bool ensure_started(struct aead_context *context)
 
 static inline void hold(struct held_bytes *held, const uint8_t *in, size_t size)
 {
-    if (size > 0)
-        copy_short(held->bytes + held->size, in, size);
+    if (size == 0)
+        return;
+    copy_short(held->bytes + held->size, in, size);
     held->size += (uint32_t)size;
     wipe_general_registers();
 }

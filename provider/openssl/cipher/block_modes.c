@@ -71,16 +71,6 @@ __attribute__((noinline)) static int update_in_full(struct classic_context *cont
     return true;
 }
 
-/* If the context is cold, AES's two schedules then come with it rather than after it. */
-static inline void prefetch_keys(const struct classic_context *context)
-{
-    const uint8_t *storage = (const uint8_t *)context + round_up(sizeof *context, CACHE_LINE);
-
-#pragma GCC unroll 8
-    for (size_t line = 0; line < 8; line++)
-        __builtin_prefetch(storage + line * CACHE_LINE);
-}
-
 /* A few bytes, or a few blocks of AES, take no longer than the general case's bookkeeping. */
 static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
                   const unsigned char *in, size_t inl)
@@ -89,7 +79,7 @@ static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
     struct keyed_context *common = &context->common;
     const size_t released = released_by(context, inl);
 
-    prefetch_keys(context);
+    classic_prefetch_keys(context);
     if (!context->is_plain || inl == 0 || in == NULL)
         return update_in_full(context, out, outl, outsize, in, inl);
     if (released == 0) {

@@ -129,7 +129,8 @@ __attribute__((always_inline)) static inline int init(struct classic_context *co
                                                       size_t iv_bytes, const OSSL_PARAM *params)
 {
     if (key != NULL || !context->is_plain || direction != context->common.direction ||
-        iv_bytes != context->common.offer->iv_bytes || iv == NULL || param_exists(params)) {
+        iv_bytes != context->common.offer->iv_bytes || (iv == NULL && iv_bytes > 0) ||
+        param_exists(params)) {
         context->common.direction = direction;
         return init_in_full(context, key, key_bytes, iv, iv_bytes, params);
     }

@@ -9,6 +9,7 @@
 #include "modes/classic/xts.h"
 #include "openssl/cipher/keyed.h"
 #include "openssl/tls/cbc_records.h"
+#include "primitives/block/aes.h"
 
 #define PARAM_XTS_STANDARD "xts_standard"
 
@@ -89,6 +90,21 @@ static inline void classic_note_state(struct classic_context *context)
 
     context->is_plain = common->has_key && context->keyed_direction == common->direction &&
                         context->tls.version == 0 && !context->counts_bits;
+}
+
+/*
+ * In a mode of whole blocks: if the context is cold, AES's schedule for the direction then comes
+ * with it rather than after it. Only a branch lets the address go ahead of the context.
+ */
+static inline void classic_prefetch_keys(const struct classic_context *context)
+{
+    const uint8_t *keys = (const uint8_t *)context + round_up(sizeof *context, CACHE_LINE);
+
+    if (context->common.direction == DECRYPT)
+        keys += opaque_in_place(sizeof(struct aes_schedule));
+#pragma GCC unroll 4
+    for (size_t at = 0; at < sizeof(struct aes_schedule); at += CACHE_LINE)
+        __builtin_prefetch(keys + at);
 }
 
 /* Queues an error unless the key is in. */
