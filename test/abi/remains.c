@@ -8,8 +8,8 @@
 #include "support/check.h"
 
 enum {
-    MOST_STACK_BYTES = 16384,
-    STACK_BYTES = MOST_STACK_BYTES + 4096,
+    MOST_STACK_BYTES = 6144,
+    STACK_BYTES = MOST_STACK_BYTES + 2048,
     UNUSED = 0x5c,
     MOST_CALLS = 96,
     RUNS = 4,

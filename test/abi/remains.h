@@ -19,7 +19,7 @@ typedef void script_fn(size_t secret_set);
 
 uint64_t watched_call(const char *name, any_fn *function, const uintptr_t *arguments);
 
-/* In bytes. A call that takes over 16 KiB stops the test. */
+/* In bytes. A call that takes over 6 KiB stops the test. */
 size_t deepest_watched_stack(void);
 
 /* NULL, or a description of the first secret left, which lasts until the next call. */
