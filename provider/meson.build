@@ -139,8 +139,6 @@ provider_args = ['-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-p
 provider_args += cc.get_supported_arguments('-fcf-protection=full', '-fstack-protector-strong',
                                             '-fstack-clash-protection', '-fno-plt',
                                             '-falign-functions=64')
-# GCC would clear anything over 80 bytes with `rep stos`, which takes 30 cycles to start.
-provider_args += cc.get_supported_arguments('-mmemset-strategy=libcall:-1:noalign')
 # Whatever -march the builder gives, only a kernel may bring 512-bit code.
 provider_args += cc.get_supported_arguments('-mprefer-vector-width=256')
 

@@ -80,8 +80,7 @@ __attribute__((noinline)) static void wipe_frames(void)
 {
     uint8_t frames[1024];
 
-    /* A size that the compiler can see would get a slow string instruction. */
-    wipe(frames, (size_t)opaque(sizeof frames));
+    wipe(frames, sizeof frames);
 }
 
 /* Reaches what an array cannot: the padding around return addresses and the stack's canary. */

@@ -82,13 +82,6 @@ static inline size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
-/* Zeroes memory even where the compiler can see that nothing reads it again. */
-static inline void wipe(void *memory, size_t size)
-{
-    memset(memory, 0, size);
-    __asm__ volatile("" : : "r"(memory) : "memory");
-}
-
 /* Hides a value from the optimiser, which might otherwise turn a mask back into a branch. */
 static inline uint64_t opaque(uint64_t value)
 {
@@ -101,6 +94,14 @@ static inline uint64_t opaque_in_place(uint64_t value)
 {
     __asm__ volatile("" : "+r"(value));
     return value;
+}
+
+/* Zeroes memory even where the compiler can see that nothing reads it again. */
+static inline void wipe(void *memory, size_t size)
+{
+    /* A larger size that GCC can see would get a slow string instruction. */
+    memset(memory, 0, __builtin_constant_p(size) && size > 80 ? (size_t)opaque(size) : size);
+    __asm__ volatile("" : : "r"(memory) : "memory");
 }
 
 #endif
