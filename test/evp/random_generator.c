@@ -87,14 +87,14 @@ static void check_tier(const struct setup *setup)
           "no random bytes with [%s]", setup->label);
 }
 
-/* A key takes a workspace for its cache, and nothing else here is as large. */
+/* Where a kernel caches, a key takes a workspace for that, and nothing else here is as large. */
 static bool took_a_cache(void)
 {
     arena.active = false;
     return arena.largest >= sizeof(struct counter_cache);
 }
 
-static void check_generator_rekeys(EVP_RAND_CTX *generator)
+static void check_generator_rekeys(EVP_RAND_CTX *generator, bool may_cache)
 {
     size_t most_bytes = SIZE_MAX;
     OSSL_PARAM params[] = {OSSL_PARAM_size_t(OSSL_RAND_PARAM_MAX_REQUEST, &most_bytes),
@@ -107,7 +107,7 @@ static void check_generator_rekeys(EVP_RAND_CTX *generator)
     arena_start(0);
     for (size_t size = OUTPUT_BYTES; size > OUTPUT_BYTES / 32; size = size * 7 / 8)
         CHECK(EVP_RAND_generate(generator, actual, size, 0, 0, NULL, 0) == 1, "no random bytes");
-    CHECK(!took_a_cache(), "the generator's secret counter reaches the cache");
+    CHECK(!took_a_cache() || !may_cache, "the generator's secret counter reaches the cache");
 }
 
 /* The control is a generator's longest request and one block more, under one key. */
@@ -122,16 +122,16 @@ static void check_generators_are_not_cached(void)
                 offer_open(&ctr, &setup, "AES-256-CTR") &&
                 EVP_EncryptInit_ex2(context, ctr.evp, entropy, nonce, NULL) == 1,
             "AES-256-CTR is not ours");
-    check_generator_rekeys(RAND_get0_primary(setup.library));
-    check_generator_rekeys(RAND_get0_public(setup.library));
-    check_generator_rekeys(RAND_get0_private(setup.library));
+    check_generator_rekeys(RAND_get0_primary(setup.library), offer_may_use_cache(&ctr));
+    check_generator_rekeys(RAND_get0_public(setup.library), offer_may_use_cache(&ctr));
+    check_generator_rekeys(RAND_get0_private(setup.library), offer_may_use_cache(&ctr));
     arena_start(0);
     CHECK(EVP_EncryptUpdate(context, actual, &written, actual, MOST_UNCACHED_BYTES + 16) == 1,
           "%s fails", ctr.label);
     if (offer_may_use_cache(&ctr))
         CHECK(took_a_cache(), "%s: a cache went unseen", ctr.label);
     else
-        skip("the control for the generator's counter: %s has no cache", ctr.label);
+        skip("the generator's counter and the cache: %s has none", ctr.label);
     arena.active = false;
     EVP_CIPHER_CTX_free(context);
     offer_close(&ctr);
