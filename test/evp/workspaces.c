@@ -11,6 +11,7 @@
 #include "core/lease.h"
 #include "evp/peers/oracle.h"
 #include "support/check.h"
+#include "support/emulated.h"
 
 enum {
     CACHED_BYTES = 65536 + 8192, /* enough to earn a counter cache in one call */
@@ -321,7 +322,9 @@ static void check_tier(const struct setup *setup)
         }
     }
     if (setup->settings.disable == NULL && !setup_requires_constant_time(setup))
-        CHECK(cached > 0 || (setup->features & CPU_AESNI) == 0, "nothing caches its counters");
+        CHECK(cached > 0 || (setup->features & CPU_AESNI) == 0 ||
+                  tested_without_emulator(CPU_AESNI | CPU_AVX),
+              "nothing caches its counters");
     while (sample_count > 0)
         forget(&samples[--sample_count]);
 }
