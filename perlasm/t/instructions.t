@@ -18,7 +18,7 @@ my %SOURCES = ( unary => 1, shift => 1, binary => 2, ternary => 3 );
 my $TAKES_IMMEDIATE = join q{|}, qw(
     shufp[sd] pshuf(?:d|lw|hw) palignr pblendw vperm2i128 vpblendd vpermq aeskeygenassist
     pclmulqdq gf2p8affine\w+ valign[dq] vshufi\w+ vpro[lr][dq] vpsraq vpcmpu?[bwdq] vpsh[lr]d[wdq]
-    sha1rnds4
+    sha1rnds4 vblendps
 );
 my %CROSSES_LANES = map { $_ => 1 } qw(vpermd vpermq vperm2i128 vshufi32x4 vshufi64x2);
 
