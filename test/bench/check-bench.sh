@@ -107,4 +107,13 @@ expect 1 'no paper or system' papers no-such-paper
 expect 0 "^AES-128-XTS,decrypt,16,before,[a-z0-9-]+,$NUMBER,$NUMBER,[-+]$NUMBER,$NUMBER," timing \
     --evict --direction decrypt aes-128-xts
 
+# ./run speed, on names that `openssl speed` cannot time.
+for name in HMAC-WHIRLPOOL AES-128-GCM-SIV AES-128-WRAP-INV; do
+    output=$(bash "$(dirname "$0")/speed.sh" "$(dirname "$bench")/../.." "$name" 2>&1) || true
+    if [[ $output != *"$name: skipped: "* ]]; then
+        printf 'FAIL: ./run speed %s gave:\n%s\n' "$name" "$output"
+        failures=$((failures + 1))
+    fi
+done
+
 ((failures == 0))

@@ -72,11 +72,17 @@ measure() {
     while IFS=, read -r name _ _ expected _ kernel _ _ _ _ note; do
         rows=$((rows + 1))
         [[ $note != *unchecked* ]] || check_known_answers
-        if [[ $name == *-F9 ]]; then
-            echo "$name: skipped: openssl speed cannot run this MAC; try ./run bench $name"
-        else
+        case $name in
+        HMAC-* | PBKDF2-* | POLY1305 | *-F9)
+            echo "$name: skipped: openssl speed -evp runs no MAC or KDF; try ./run bench $name"
+            ;;
+        *-GCM-SIV | *-WRAP* | *-CTS)
+            echo "$name: skipped: openssl speed would count refused calls; try ./run bench $name"
+            ;;
+        *)
             compare "$name" "$expected" "$kernel"
-        fi
+            ;;
+        esac
     done < <(grep -E "^[^#,]+,[a-z]+,$BYTES," <<<"$report")
 }
 
@@ -109,7 +115,8 @@ if (($# > 0)); then
     done
 else
     for wanted in "${USUAL_NAMES[@]}"; do
-        measure "$wanted"
+        # As a pattern, it matches no longer name.
+        measure "${wanted%?}[${wanted: -1}]"
         ((rows > 0)) || echo "$wanted: skipped: the provider does not serve it on this CPU"
     done
 fi
