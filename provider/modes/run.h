@@ -23,7 +23,7 @@ static inline void run_route(struct cipher_key *key, const struct route *route, 
     const struct route_step *step = first_step_for(route->steps, count);
 
     if ((count & step->uneven_bits) == 0 && (step->needs & ~key->ready) == 0)
-        step->run(key->storage + step->keys_offset, out, in, count, state, NULL);
+        step->run(cipher_key_resident(key, step), out, in, count, state, NULL);
     else
         run_route_in_full(key, out, in, count, state, route);
 }

@@ -2,8 +2,8 @@ host_support = declare_dependency(
   dependencies: [core, test_support, libcrypto, dependency('threads')],
   link_with: static_library('host_support', 'heap.c', 'keys.c', dependencies: [core, test_support]))
 
-foreach name, others : {'freed': [], 'gcm_messages': [], 'lease_threads': [], 'leases': [],
-                        'parameters': parser_sources, 'routes': 'mock.c',
+foreach name, others : {'freed': [], 'gcm_messages': [], 'inverse_keys': [], 'lease_threads': [],
+                        'leases': [], 'parameters': parser_sources, 'routes': 'mock.c',
                         'settings': parser_sources, 'workspaces': 'mock.c'}
   test('host-' + name.replace('_', '-'),
        executable('host_' + name, name + '.c', others, dependencies: host_support),

@@ -64,7 +64,7 @@ __attribute__((noinline)) static bool set_key(struct classic_context *context, c
         return CONTEXT_FAIL(common, PROV_R_INVALID_KEY_LENGTH);
     /* OpenSSL's Blowfish takes a key of any length, and ignores what it has no room for. */
     if (mode->set_keys == NULL)
-        cipher_key_set(&common->keys.first, key, smaller(size, algorithm->cipher->max_key_bytes));
+        keyed_context_set_key(common, key, smaller(size, algorithm->cipher->max_key_bytes));
     else if (!mode->set_keys(context, key, size))
         return false;
     cipher_key_prepare(&common->keys.first, keyed_context_route(common));

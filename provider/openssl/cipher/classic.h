@@ -92,16 +92,11 @@ static inline void classic_note_state(struct classic_context *context)
                         context->tls.version == 0 && !context->counts_bits;
 }
 
-/*
- * In a mode of whole blocks: if the context is cold, AES's schedule for the direction then comes
- * with it rather than after it. Only a branch lets the address go ahead of the context.
- */
+/* In a mode of whole blocks: if the context is cold, AES's keys then come with it, not after it. */
 static inline void classic_prefetch_keys(const struct classic_context *context)
 {
     const uint8_t *keys = (const uint8_t *)context + round_up(sizeof *context, CACHE_LINE);
 
-    if (context->common.direction == DECRYPT)
-        keys += opaque_in_place(sizeof(struct aes_schedule));
 #pragma GCC unroll 4
     for (size_t at = 0; at < sizeof(struct aes_schedule); at += CACHE_LINE)
         __builtin_prefetch(keys + at);

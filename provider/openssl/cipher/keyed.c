@@ -4,7 +4,8 @@ static size_t first_storage_bytes(const struct offer *offer)
 {
     const bool deciphers = offer->routes[DECRYPT]->direction != offer->routes[ENCRYPT]->direction;
 
-    return deciphers ? offer->plan->storage_bytes : offer->plan->encrypting_storage_bytes;
+    return deciphers && !keeps_one_schedule(offer) ? offer->plan->storage_bytes
+                                                   : offer->plan->encrypting_storage_bytes;
 }
 
 /* A second key only ever encrypts. */

@@ -31,4 +31,20 @@ static inline const struct route *keyed_context_route(const struct keyed_context
     return context->offer->routes[context->direction];
 }
 
+/* Among thousands of contexts, a second schedule in each would cost a short message a tenth. */
+static inline bool keeps_one_schedule(const struct offer *offer)
+{
+    return offer->plan->inverse != 0 && has_quirk(offer->algorithm, QUIRK_ONE_WAY_KEY);
+}
+
+/* Sets the first key, for the present direction. */
+static inline void keyed_context_set_key(struct keyed_context *context, const uint8_t *key,
+                                         size_t size)
+{
+    if (keyed_context_route(context)->direction == DECRYPT && keeps_one_schedule(context->offer))
+        cipher_key_set_inverse(&context->keys.first, key, size);
+    else
+        cipher_key_set(&context->keys.first, key, size);
+}
+
 #endif

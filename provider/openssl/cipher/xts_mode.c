@@ -18,7 +18,7 @@ static bool set_keys(struct classic_context *context, const uint8_t *key, size_t
     if (common->direction == ENCRYPT && !has_two_standards(context) &&
         secrets_equal(key, key + half, half))
         return CONTEXT_FAIL(common, PROV_R_XTS_DUPLICATED_KEYS);
-    cipher_key_set(&common->keys.first, key, half);
+    keyed_context_set_key(common, key, half);
     cipher_key_set(&common->keys.second, key + half, half);
     context->xts.prepared = xts_prepare(common->offer->xts, &common->keys, common->direction);
     return true;

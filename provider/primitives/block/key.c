@@ -10,9 +10,10 @@ static inline void forget_derived(struct cipher_key *key)
 {
     const size_t schedule_bytes = key->plan->cipher->schedule_bytes;
 
-    if ((key->ready & key->plan->resident_forms) != 0)
+    if ((key->ready & key->plan->resident_forms) != 0 && key->left_out == 0)
         wipe(key->storage + schedule_bytes, cipher_key_bytes_in_use(key) - schedule_bytes);
     key->ready = 0;
+    key->left_out = 0;
     key->counter_blocks = 0;
     key->forgone = 0;
     cipher_key_drop_workspace(key);
@@ -23,6 +24,23 @@ void cipher_key_set(struct cipher_key *key, const uint8_t *bytes, size_t size)
     forget_derived(key);
     key->plan->set_key(key->storage, bytes, size);
     if (!key->plan->set_key_wipes)
+        wipe_stack();
+}
+
+void cipher_key_set_inverse(struct cipher_key *key, const uint8_t *bytes, size_t size)
+{
+    const struct cipher_plan *plan = key->plan;
+    const struct placed_form *inverse =
+        &plan->forms[__builtin_ctz(plan->inverse) / DIRECTION_COUNT];
+    alignas(CACHE_LINE) uint8_t schedule[MAX_INVERSE_BYTES];
+
+    forget_derived(key);
+    plan->set_key(schedule, bytes, size);
+    inverse->form->prepare[DECRYPT](key->storage, schedule);
+    key->ready = plan->inverse;
+    key->left_out = (uint32_t)inverse->offset;
+    wipe(schedule, sizeof schedule);
+    if (!plan->set_key_wipes || !inverse->form->wipes)
         wipe_stack();
 }
 
@@ -38,6 +56,7 @@ void cipher_key_destroy(struct cipher_key *key)
     cipher_key_drop_workspace(key);
     wipe(key->storage, cipher_key_bytes_in_use(key));
     key->ready = 0;
+    key->left_out = 0;
 }
 
 void cipher_key_make_form(struct cipher_key *key, const struct route *route,

@@ -6,8 +6,9 @@
 
 struct cipher_key {
     const struct cipher_plan *plan;
-    uint8_t *storage;        /* on a cache line, lent by the owner; see the plan for its size */
-    uint32_t ready;          /* the FORM_BIT of each form that is current. Never WORKSPACE_BIT */
+    uint8_t *storage;  /* on a cache line, lent by the owner; see the plan for its size */
+    uint32_t ready;    /* the FORM_BIT of each form that is current. Never WORKSPACE_BIT */
+    uint32_t left_out; /* the bytes of the plan's layout before the storage's first; mostly 0 */
     uint64_t counter_blocks; /* in long runs */
     uint64_t forgone; /* the ticks that a workspace would have saved since it was asked for */
     struct lease workspace;
@@ -22,6 +23,12 @@ static inline void cipher_key_init(struct cipher_key *key, const struct cipher_p
 
 void cipher_key_set(struct cipher_key *key, const uint8_t *bytes, size_t size);
 
+/*
+ * For a key that only decrypts until it is set again, under a plan that has an `inverse`. It keeps
+ * that in the schedule's place, and so needs no more storage than one that only encrypts.
+ */
+void cipher_key_set_inverse(struct cipher_key *key, const uint8_t *bytes, size_t size);
+
 /* How much of the storage, from its start, holds anything. */
 static inline size_t cipher_key_bytes_in_use(const struct cipher_key *key)
 {
@@ -33,7 +40,7 @@ static inline size_t cipher_key_bytes_in_use(const struct cipher_key *key)
     const struct placed_form *last =
         &key->plan->forms[(31 - __builtin_clz(ready)) / DIRECTION_COUNT];
 
-    return last->offset + last->form->bytes;
+    return last->offset + last->form->bytes - key->left_out;
 }
 
 /* For an owner that has itself copied the bytes in use. A copy starts without a workspace. */
@@ -42,6 +49,7 @@ static inline void cipher_key_adopt(struct cipher_key *copy, const struct cipher
 {
     cipher_key_init(copy, key->plan, storage);
     copy->ready = key->ready & key->plan->resident_forms;
+    copy->left_out = key->left_out;
 }
 
 /* For an owner that will itself wipe the bytes in use. */
@@ -59,13 +67,21 @@ void cipher_key_destroy(struct cipher_key *key);
 void cipher_key_make_form(struct cipher_key *key, const struct route *route,
                           const struct route_step *step, void *keys);
 
+/* Where a step finds its keys, if they are in the storage. */
+static inline uint8_t *cipher_key_resident(const struct cipher_key *key,
+                                           const struct route_step *step)
+{
+    return key->storage + (step->keys_offset - key->left_out);
+}
+
 /* The `keys` argument for a step's kernel. If the step needs the workspace, that must be open. */
 static inline const void *cipher_key_for(struct cipher_key *key, const struct route *route,
                                          const struct route_step *step)
 {
     const uint32_t bit = step->needs & ~WORKSPACE_BIT;
     const bool is_resident = (bit & ~key->plan->resident_forms) == 0;
-    uint8_t *keys = (is_resident ? key->storage : key->workspace.memory) + step->keys_offset;
+    uint8_t *keys =
+        is_resident ? cipher_key_resident(key, step) : key->workspace.memory + step->keys_offset;
 
     if (__builtin_expect((bit & ~key->ready) != 0, false))
         cipher_key_make_form(key, route, step, keys);

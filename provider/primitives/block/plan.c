@@ -251,6 +251,25 @@ static void choose_routes(struct cipher_plan *plan, struct ranking *ranking, enu
     }
 }
 
+static uint32_t find_inverse(const struct cipher_plan *plan)
+{
+    const struct route_step *first = plan->routes[OP_ECB_DECRYPT].steps;
+
+    if (first->needs == 0 || (first->needs & WORKSPACE_BIT) != 0 ||
+        first->kernel->form->bytes != plan->cipher->schedule_bytes ||
+        first->kernel->form->bytes > MAX_INVERSE_BYTES)
+        return 0;
+    for (const struct route *route = plan->routes; route < plan->routes + OP_COUNT; route++) {
+        const struct route_step *step = route->steps;
+
+        do
+            if (route->direction == DECRYPT && step->needs != first->needs)
+                return 0;
+        while (step++->least_blocks > 1);
+    }
+    return first->needs;
+}
+
 void cipher_plan_make(struct cipher_plan *plan, const struct cipher *cipher,
                       const struct kernel_policy *policy, const struct allocator *allocator)
 {
@@ -279,4 +298,5 @@ void cipher_plan_make(struct cipher_plan *plan, const struct cipher *cipher,
         }
     }
     lay_out_workspace(plan);
+    plan->inverse = find_inverse(plan);
 }

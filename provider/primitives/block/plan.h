@@ -14,6 +14,7 @@ enum {
     STACK_BUFFER_BYTES = 1024,
     /* So is the buffer of a kernel that takes more stack than this, for a call to stay in 4 KiB. */
     MAX_STACK_BELOW_BUFFER = 1856,
+    MAX_INVERSE_BYTES = 256,
 };
 
 struct route_step {
@@ -61,6 +62,8 @@ struct cipher_plan {
     size_t storage_bytes;
     size_t encrypting_storage_bytes; /* if the block cipher never decrypts */
     uint32_t resident_forms;         /* their FORM_BITs */
+    /* The FORM_BIT of a form that is all that decryption reads, and the schedule's size; or 0. */
+    uint32_t inverse;
 
     /* Its workspace has a counter cache, the large forms, a kernel's frame and a batch's buffer. */
     struct lease_terms workspace;
