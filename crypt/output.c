@@ -153,16 +153,18 @@ bool output_write(const struct output *output, const uint8_t *bytes, size_t size
         bytes += written;
         size -= (size_t)written;
     }
-    /* So that the disk works while the cipher does, and not all at the end. */
-    if (output->is_ours_to_sync)
-        sync_file_range(output->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
     return true;
+}
+
+bool output_sync(const struct output *output)
+{
+    return !output->is_ours_to_sync || fsync(output->descriptor) == 0 || cannot_write(output);
 }
 
 bool output_finish(struct output *output)
 {
-    if (output->is_ours_to_sync && fsync(output->descriptor) != 0)
-        return cannot_write(output);
+    if (!output_sync(output))
+        return false;
 
     const int closed = close(output->descriptor);
 

@@ -16,6 +16,9 @@ bool output_open(struct output *output, const char *name, const struct input *in
                  const struct input *key_file);
 bool output_write(const struct output *output, const uint8_t *bytes, size_t size);
 
+/* Waits until what has been written is on the disk, if the output is a named file or a disk. */
+bool output_sync(const struct output *output);
+
 /* A file appears only now, all at once. */
 bool output_finish(struct output *output);
 

@@ -15,12 +15,14 @@ enum stage {
     READING,
     TURNING,
     WRITING,
+    SYNCING, /* which most pieces skip */
     STAGE_COUNT,
 };
 
 enum {
     USUAL_PIECE_BYTES = 1 << 20, /* enough to hide the time that the next worker takes to wake */
     BUFFER_ALIGNMENT = 4096,
+    LEAST_SYNCED_BYTES = 16 << 20,
 };
 
 struct pipeline {
@@ -29,6 +31,7 @@ struct pipeline {
     const struct output *output;
     struct progress progress;
     size_t piece_bytes;
+    uint64_t unsynced_bytes;
     pthread_mutex_t stages[STAGE_COUNT];
     atomic_bool has_failed;
 };
@@ -37,6 +40,27 @@ static void move_on_to(struct pipeline *pipeline, enum stage stage)
 {
     pthread_mutex_lock(&pipeline->stages[stage]);
     pthread_mutex_unlock(&pipeline->stages[stage - 1]);
+}
+
+/*
+ * Lets go of WRITING. A disk may keep all that it is given in a cache until it is told otherwise,
+ * so now and then a worker waits for it, while the others go on.
+ */
+static void sync_if_due(struct pipeline *pipeline, size_t written)
+{
+    pipeline->unsynced_bytes += written;
+
+    const bool is_due = pipeline->unsynced_bytes >= LEAST_SYNCED_BYTES && !pipeline->has_failed &&
+                        pthread_mutex_trylock(&pipeline->stages[SYNCING]) == 0;
+
+    if (is_due)
+        pipeline->unsynced_bytes = 0;
+    pthread_mutex_unlock(&pipeline->stages[WRITING]);
+    if (!is_due)
+        return;
+    if (!output_sync(pipeline->output))
+        pipeline->has_failed = true;
+    pthread_mutex_unlock(&pipeline->stages[SYNCING]);
 }
 
 /* Returns whether there is more to do. */
@@ -62,7 +86,7 @@ static bool carry_piece(struct pipeline *pipeline, uint8_t *piece)
         pipeline->has_failed = true;
     else if (!is_last)
         progress_add(&pipeline->progress, size);
-    pthread_mutex_unlock(&pipeline->stages[WRITING]);
+    sync_if_due(pipeline, size);
     return !is_last;
 }
 
@@ -93,7 +117,8 @@ bool pipeline_run(struct input *input, struct transform *transform, const struct
         output,
         progress_start(input->expected_bytes, output->descriptor),
         .piece_bytes = (USUAL_PIECE_BYTES + unit - 1) / unit * unit,
-        .stages = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER},
+        .stages = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
+                   PTHREAD_MUTEX_INITIALIZER},
     };
     pthread_t helpers[STAGE_COUNT - 1];
     size_t count = 0;

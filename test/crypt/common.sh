@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2034 # Its variables are for the scripts that source it.
-CRYPT=$(realpath "${3:?usage: $0 sliced.so witness.so sliced-crypt old_program key_finder.so}")
+CRYPT=$(realpath "${3:?usage: $0 sliced.so witness.so sliced-crypt old_program key_finder.so failing_sync.so}")
 OLD_PROGRAM=$(realpath "$4")
 KEY_FINDER=$(realpath "$5")
+FAILING_SYNC=$(realpath "$6")
 SOURCE=$(realpath "$(dirname "$0")/../..")
 # shellcheck source=test/programs/common.sh
 source "$SOURCE/test/programs/common.sh"

@@ -71,6 +71,16 @@ reports_a_full_disk() {
         (ulimit -f 300 && fails 1 'cannot write out: File too large' encrypt noise out)
 }
 
+# A large file is synced on the way too. An endless one shows that it then stops.
+reports_a_failed_sync() {
+    local input
+
+    for input in text /dev/zero; do
+        (ulimit -f $((1 << 20)) && fails 1 'cannot write out: Input/output error' \
+            env LD_PRELOAD="$FAILING_SYNC" "$CRYPT" encrypt "${TWOFISH[@]}" $input out) || return 1
+    done
+}
+
 reports_a_closed_pipe() {
     fails 1 'Broken pipe' encrypt /dev/zero > >(head -c 1 >/dev/null)
 }
@@ -146,7 +156,7 @@ wipes_its_secrets() {
 
 for property in makes_a_private_file replaces_a_file_behind_a_link keeps_a_file_when_it_fails \
     keeps_a_read_only_file spares_its_input spares_its_key appends_through_descriptors \
-    replaces_a_file_that_is_open \
+    replaces_a_file_that_is_open reports_a_failed_sync \
     writes_to_a_named_pipe reports_a_full_disk reports_a_closed_pipe reports_closed_descriptors \
     keeps_notes_out_of_the_output reports_bad_paths cleans_up_after_signals streams_in_little_memory \
     wipes_its_secrets; do

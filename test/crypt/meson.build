@@ -15,7 +15,8 @@ endif
 old_program = executable('old_program', 'old_program.c',
                          dependencies: [mcrypt, oracle_gcrypt, libcrypto])
 key_finder = shared_module('key_finder', 'key_finder.c', name_prefix: '')
+failing_sync = shared_module('failing_sync', 'failing_sync.c', name_prefix: '')
 foreach name : ['files', 'mistakes', 'old_data', 'python']
   test('crypt-' + name.replace('_', '-'), find_program(name + '.sh'), suite: 'crypt', timeout: 300,
-       args: [module, witness, sliced_crypt, old_program, key_finder])
+       args: [module, witness, sliced_crypt, old_program, key_finder, failing_sync])
 endforeach
