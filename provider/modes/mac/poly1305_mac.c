@@ -76,6 +76,19 @@ static bool make_long(struct poly1305_mac *mac, const struct allocator *allocato
     return true;
 }
 
+/* It may be the whole message, so its powers are not kept. Any more makes the message long. */
+__attribute__((noinline)) static void take_first_piece(const struct poly1305_kernel *kernel,
+                                                       struct poly1305_mac *mac, const uint8_t *in,
+                                                       size_t size)
+{
+    struct poly1305_powers powers;
+
+    poly1305_update(kernel, &mac->poly, &powers, in, size);
+    wipe(&powers, sizeof powers);
+    mac->poly.has_powers = false;
+    mac->short_bytes_left = 1;
+}
+
 __attribute__((noinline)) static void update_long(const struct poly1305_kernel *kernel,
                                                   struct poly1305_mac *mac, const uint8_t *in,
                                                   size_t size, const struct allocator *allocator)
@@ -100,6 +113,8 @@ void poly1305_mac_update(const struct poly1305_kernel *kernel, struct poly1305_m
     } else if (mac->short_bytes_left == 0 && size <= LARGEST_GATHERED_PIECE &&
                size <= GATHERING_ROOM - mac->long_state->gathered) {
         gather(mac->long_state, in, size);
+    } else if (mac->short_bytes_left == SHORT_MESSAGE_BYTES) {
+        take_first_piece(kernel, mac, in, size);
     } else {
         update_long(kernel, mac, in, size, allocator);
     }
