@@ -15,9 +15,10 @@ static void test_record(unsigned version, size_t block_bytes, size_t mac_bytes, 
 {
     struct tls_cbc tls = {.version = version, .mac_bytes = mac_bytes};
     const unsigned before = VALGRIND_COUNT_ERRORS;
+    uint8_t mac[TLS_MAX_MAC_BYTES];
     size_t left = size;
 
-    CHECK(tls_cbc_unpad(&tls, block_bytes, plaintext, &left), "a record of %zu bytes", size);
+    CHECK(tls_cbc_unpad(&tls, mac, block_bytes, plaintext, &left), "a record of %zu bytes", size);
     CHECK(VALGRIND_COUNT_ERRORS == before, "version %x, %zu bytes, MAC of %zu: a leak", version,
           size, mac_bytes);
 }

@@ -62,14 +62,14 @@ unsigned long WRAPPER(unwrapped_length)(const struct wrapping *how, const uint8_
 
 /* Whether a TLS record's padding is good, but only under encrypt-then-MAC, with no MAC inside. */
 /* NOLINTBEGIN(readability-non-const-parameter): the original writes to it */
-unsigned long WRAPPER(tls_cbc_unpad)(struct tls_cbc *tls, size_t block_bytes, const uint8_t *record,
-                                     size_t *size)
+unsigned long WRAPPER(tls_cbc_unpad)(struct tls_cbc *tls, uint8_t *mac, size_t block_bytes,
+                                     const uint8_t *record, size_t *size)
 {
     OrigFn original;
     unsigned long good = 0;
 
     VALGRIND_GET_ORIG_FN(original);
-    CALL_FN_W_WWWW(good, original, tls, block_bytes, record, size);
+    CALL_FN_W_5W(good, original, tls, mac, block_bytes, record, size);
     return tls->mac_bytes == 0 ? disclose(good) : good;
 }
 /* NOLINTEND(readability-non-const-parameter) */

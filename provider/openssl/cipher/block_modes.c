@@ -32,7 +32,7 @@ static bool run_record(struct classic_context *context, uint8_t *record, size_t 
     run_whole_blocks(context, record, record, size + padding);
     *out_size = size + padding;
     if (common->direction == DECRYPT &&
-        !tls_cbc_unpad(&context->tls, block_bytes, record, out_size))
+        !tls_cbc_unpad(&context->tls, context->common.spare_room, block_bytes, record, out_size))
         return CONTEXT_FAIL(common, PROV_R_CIPHER_OPERATION_FAILED);
     return true;
 }

@@ -29,9 +29,8 @@ bool classic_describe(const struct algorithm *algorithm, const struct mode *mode
 void *classic_new_context(const struct offer *offer)
 {
     const struct classic_mode *mode = classic_mode_of(offer->mode);
-    const size_t size = mode->takes_whole_blocks ? sizeof(struct classic_context)
-                                                 : offsetof(struct classic_context, tls.mac);
-    struct classic_context *context = keyed_context_new(offer, size, mode->set_keys != NULL);
+    struct classic_context *context =
+        keyed_context_new(offer, sizeof *context, mode->set_keys != NULL);
 
     if (context == NULL)
         return NULL;

@@ -18,7 +18,7 @@
 struct classic_context {
     struct keyed_context common;
     size_t key_bytes;
-    uint8_t original_iv[MAX_BLOCK_BYTES];
+    struct tls_cbc tls; /* the last record's MAC is in the spare room */
     bool has_iv;
     bool counts_bits; /* CFB1 with `use-bits` */
     uint8_t cts_variant;
@@ -43,8 +43,10 @@ struct classic_context {
         } f8;
     };
     struct stream stream; /* its `iv` also serves CBC */
-    struct tls_cbc tls;   /* only ECB and CBC have room for its `mac` */
+    uint8_t original_iv[MAX_BLOCK_BYTES];
 };
+
+_Static_assert((size_t)TLS_MAX_MAC_BYTES <= CACHE_LINE, "the spare room cannot hold a MAC");
 
 struct classic_mode {
     struct mode mode;

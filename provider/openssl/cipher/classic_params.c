@@ -43,7 +43,7 @@ static const uint8_t *last_mac(const struct classic_context *context)
 {
     if (context->crypt != NULL)
         return context->mac_in_record;
-    return context->tls.has_mac ? context->tls.mac : NULL;
+    return context->tls.has_mac ? context->common.spare_room : NULL;
 }
 
 static bool get_param(const struct classic_context *context, OSSL_PARAM *param)

@@ -67,7 +67,8 @@ void keyed_context_free(void *context)
     const struct allocator *allocator = &keyed->offer->host->allocator;
 
     cipher_key_drop_workspace(&keyed->keys.first);
-    cipher_key_drop_workspace(&keyed->keys.second);
+    if (keyed->has_two_keys)
+        cipher_key_drop_workspace(&keyed->keys.second);
     wipe(keyed, bytes_in_use(keyed));
     release_aligned(allocator, keyed);
 }

@@ -15,7 +15,13 @@ struct keyed_context {
     bool has_key;
     bool has_two_keys;
     enum direction direction;
-    struct key_pair keys;
+    union {
+        struct key_pair keys;
+        struct { /* unless it has two keys */
+            struct cipher_key only_key;
+            uint8_t spare_room[CACHE_LINE];
+        };
+    };
 };
 
 /* The structure comes back zeroed. NULL if there is no memory. */

@@ -80,7 +80,7 @@ static void extract_mac(uint8_t *mac, size_t mac_bytes, const uint8_t *record, s
 }
 
 /* Not inlined, so that wipe_stack reaches whatever it spills. */
-__attribute__((noinline)) static bool unpad(struct tls_cbc *tls, size_t block_bytes,
+__attribute__((noinline)) static bool unpad(struct tls_cbc *tls, uint8_t *mac, size_t block_bytes,
                                             const uint8_t *record, size_t *size)
 {
     const size_t iv_bytes = has_explicit_iv(tls->version) ? block_bytes : 0;
@@ -100,16 +100,17 @@ __attribute__((noinline)) static bool unpad(struct tls_cbc *tls, size_t block_by
     /* With encrypt-then-MAC the record is already authentic, and its padding no secret. */
     if (tls->mac_bytes == 0)
         return good != 0;
-    extract_mac(tls->mac, tls->mac_bytes, body, body_bytes, padding);
+    extract_mac(mac, tls->mac_bytes, body, body_bytes, padding);
     for (size_t i = 0; i < tls->mac_bytes; i++)
-        tls->mac[i] = select_byte(good, tls->mac[i], DECOY_BYTE);
+        mac[i] = select_byte(good, mac[i], DECOY_BYTE);
     tls->has_mac = true;
     return true;
 }
 
-bool tls_cbc_unpad(struct tls_cbc *tls, size_t block_bytes, const uint8_t *record, size_t *size)
+bool tls_cbc_unpad(struct tls_cbc *tls, uint8_t mac[TLS_MAX_MAC_BYTES], size_t block_bytes,
+                   const uint8_t *record, size_t *size)
 {
-    const bool accepted = unpad(tls, block_bytes, record, size);
+    const bool accepted = unpad(tls, mac, block_bytes, record, size);
 
     wipe_stack();
     return accepted;
