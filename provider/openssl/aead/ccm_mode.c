@@ -16,8 +16,10 @@ static void note_init(struct aead_context *context, unsigned news)
     aead_context_lose_aad(context);
     if (!has_unread_tag)
         context->one_call.text = TEXT_AWAITED;
-    if ((news & NEW_KEY) == 0)
+    if (news == NEW_IV) {
+        aead_context_prefetch_key(context);
         return;
+    }
     context->one_call.keyed_iv_bytes = context->iv_bytes;
     context->one_call.keyed_tag_bytes = context->tag_bytes;
     if (context->iv_state == IV_IN_USE)

@@ -141,6 +141,13 @@ static inline const struct aead_mode *aead_mode_of(const struct mode *mode)
     return (const struct aead_mode *)(const void *)mode;
 }
 
+/* A message on a cold context would otherwise wait for each part of the key's state in turn. */
+static inline void aead_context_prefetch_key(const struct aead_context *context)
+{
+    for (size_t at = 0; at < context->offer->aead.key_state_bytes; at += CACHE_LINE)
+        __builtin_prefetch((const uint8_t *)context->key + at);
+}
+
 /* Begins a message under the present IV. */
 static inline void aead_context_start(struct aead_context *context, uint64_t text_bytes)
 {

@@ -9,10 +9,8 @@
 
 static void note_init(struct aead_context *context, unsigned news)
 {
-    /* A cold message would otherwise wait for the masks and for each schedule in turn. */
-    for (size_t at = 0; news == NEW_IV && at < context->offer->aead.key_state_bytes;
-         at += CACHE_LINE)
-        __builtin_prefetch((uint8_t *)context->key + at);
+    if (news == NEW_IV)
+        aead_context_prefetch_key(context);
     wipe(&context->ocb, sizeof context->ocb);
     /* A message cannot go on under another key. */
     if ((news & NEW_KEY) != 0 && context->iv_state == IV_IN_USE)
