@@ -17,6 +17,14 @@ thinly = ['SLICED_TEST_THIN=1']
 # Programs to run under the emulator too: {'name': [executable, its dependencies]}.
 emulated_tests = {}
 
+# For the emulator and the modeller. Linking glibc's own versions of these statically draws warnings.
+static_libcrypto = cc.find_library('crypto', static: true, required: false,
+                                   dirs: libcrypto.get_variable(pkgconfig: 'libdir'))
+never_called = []
+foreach name : ['dlopen', 'getaddrinfo', 'gethostbyname', 'getpwnam', 'getpwuid']
+  never_called += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=abort'.format(name)
+endforeach
+
 subdir('host')
 subdir('kernels')
 subdir('evp')

@@ -7,7 +7,7 @@ if not with_asm
   obstacle = 'this build has no assembly'
 elif get_option('b_sanitize') != 'none'
   obstacle = 'sanitizers cannot be linked statically'
-elif not import('fs').exists(bochs_display)
+elif not find_program('bochs', required: false).found() or not fs.exists(bochs_display)
   obstacle = 'the packages bochs and bochs-term are not installed'
 elif not cc.links('int main(void) { return 0; }', args: '-static', name: 'static libc')
   obstacle = 'there is no static C library'
@@ -78,19 +78,11 @@ test('emulated-unwinding', if_needed, args: [emulate, program],
      kwargs: in_full + {'env': in_full['env'] + 'EMULATE_UNPATCHED=1'})
 
 # Through EVP, with the module's own objects and OpenSSL's static library.
-static_libcrypto = cc.find_library('crypto', static: true, required: false,
-                                   dirs: libcrypto.get_variable(pkgconfig: 'libdir'))
 if not static_libcrypto.found()
   test('emulated-routes', skip, suite: 'emulator',
        args: 'EVP under the emulator: there is no static libcrypto')
   subdir_done()
 endif
-
-# Linking glibc's own versions statically draws warnings.
-never_called = []
-foreach name : ['dlopen', 'getaddrinfo', 'gethostbyname', 'getpwnam', 'getpwuid']
-  never_called += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=abort'.format(name)
-endforeach
 
 # evp_support would bring the shared libcrypto with it.
 static_evp = [test_support, core, static_libcrypto, libcrypto.partial_dependency(compile_args: true)]

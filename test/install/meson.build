@@ -51,6 +51,8 @@ test('install-in-odd-prefix', find_program('odd_prefix.sh'), args: reusing_args,
 
 test('install-without-apt', find_program('without_apt.sh'), args: [module, witness],
      suite: 'install')
+test('install-on-bare-system', find_program('bare_system.sh'), args: [module, witness],
+     suite: 'install', timeout: 300)
 if with_asm
   foreach name : ['rpm', 'musl', 'old_assemblers']
     test('install-with-' + name.replace('_', '-'), find_program(name + '.sh'), args: reusing_args,

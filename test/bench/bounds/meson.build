@@ -1,8 +1,6 @@
 # The tracer and the simulator, for `bench bounds` and `./run tune --model`.
 modeller = []
-libcrypto_archive = cc.find_library('crypto', static: true, required: false,
-                                    dirs: libcrypto.get_variable(pkgconfig: 'libdir'))
-if not with_asm or get_option('b_sanitize') != 'none' or not libcrypto_archive.found()
+if not with_asm or get_option('b_sanitize') != 'none' or not static_libcrypto.found()
   test('bounds', skip, args: 'the modeller needs assembly, no sanitizer and a static libcrypto')
   subdir_done()
 endif
@@ -10,7 +8,7 @@ endif
 modeller = [
   executable('trace', 'trace.c', 'rival_calls.c', 'steps.c', sheet_sources, row_sources,
              include_directories: ['..', '../..'],
-             dependencies: [core, libcrypto_archive, cc.find_library('m'),
+             dependencies: [core, static_libcrypto, cc.find_library('m'),
                             libcrypto.partial_dependency(compile_args: true)],
              link_args: ['-static', '-Wl,--strip-debug', never_called]),
   executable('simulate', 'simulate.c', 'pipeline.c', include_directories: '..'),
