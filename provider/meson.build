@@ -143,6 +143,8 @@ provider_args += cc.get_supported_arguments('-fcf-protection=full', '-fstack-pro
 provider_args += cc.get_supported_arguments('-mprefer-vector-width=256')
 
 module_link_args = ['-Wl,-z,relro,-z,now,-z,noexecstack', '-Wl,--gc-sections']
+# A report's signal handler is in the module, and unmapping it would only slow every program's exit.
+module_link_args += '-Wl,-z,nodelete'
 if get_option('b_sanitize') == 'none'
   module_link_args += '-Wl,-z,defs'
   # We need no start-up code, and the C library's may lack the marks for CET, which loses them all.

@@ -1,6 +1,5 @@
 #include "openssl/report/tally.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -44,15 +43,6 @@ static void note_program(char *program, size_t room)
             *program = '?';
 }
 
-/* The table's signal handler is in this module, and there must be no system call at teardown. */
-static void stay_loaded(void)
-{
-    Dl_info module;
-
-    if (dladdr(&tally, &module) != 0)
-        (void)dlopen(module.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
 static struct tally *new_tally(const char *path)
 {
     struct tally *fresh = calloc(1, sizeof *fresh);
@@ -64,7 +54,6 @@ static struct tally *new_tally(const char *path)
         return NULL;
     }
     note_program(fresh->program, sizeof fresh->program);
-    stay_loaded();
     return fresh;
 }
 
