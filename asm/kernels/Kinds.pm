@@ -25,7 +25,7 @@ our %KINDS = (
         roles  => {
             set_key     => [ set_key_fn => 'set_key' ],
             ctr_caching => [ kernel_fn  => 'caching_ctr' ],
-            ( map { ( $_ => [ kernel_fn => "run[OP_\U$_]" ] ) } @OPERATIONS ),
+            ( map { ( $_ => [ kernel_fn => "code_for(OP_\U$_)" ] ) } @OPERATIONS ),
         },
     },
     gcm => {

@@ -50,6 +50,17 @@ sub _traits ($kernel) {
     );
 }
 
+# Takes the members that are spelt as calls of code_for, and defines that function in their place.
+sub _code_for ( $kernel, $members ) {
+    my %code = map { /\Acode_for[(](\w+)/xms ? ( $1 => delete $members->{$_} ) : () }
+        keys $members->%*;
+    $members->{code_for} = _identifier( $kernel->{name}, 'code' );
+    return
+        "__attribute__((cold)) static kernel_fn *$members->{code_for}(enum operation operation)\n{\n",
+        "    switch (operation) {\n", ( map {"    case $_: return $code{$_};\n"} sort keys %code ),
+        "    default: return NULL;\n    }\n}\n";
+}
+
 sub _entry ($kernel) {
     my $kind    = $KINDS{ $kernel->{kind} };
     my %members = ( _traits($kernel), $kernel->{members}->%* );
@@ -66,6 +77,7 @@ sub _entry ($kernel) {
         $members{$member} = $function->{symbol};
         $members{set_key_wipes} = 'true' if $role eq 'set_key' && !$function->{in_c};
     }
+    push @lines, _code_for( $kernel, \%members ) if $kernel->{kind} eq 'block';
     $members{form} = q{&} . _identifier( $kernel->{form}, 'form' ) if $kernel->{form};
     if ( my $form = ( $kernel->{in_c} // {} )->{form} ) {
         push @lines, "extern const struct key_form $form;\n";

@@ -58,7 +58,8 @@ my $all
 source_has(
     $all,
     'kernel_fn toy_avx2_ctr;',
-    '.run[OP_CTR] = toy_avx2_ctr,',
+    'case OP_CTR: return toy_avx2_ctr;',
+    '.code_for = toy_avx2_code,',
     '.set_key = toy_avx2_set_key,',
     '.set_key_wipes = true,',
     '.batch = 4,',

@@ -5,7 +5,7 @@
 #include "core/cpu.h"
 
 /* asm/kernels/Kinds.pm has each one's structure and roles. */
-enum kernel_kind {
+enum __attribute__((packed)) kernel_kind {
     KERNEL_BLOCK,    /* struct kernel */
     KERNEL_GCM,      /* struct gcm_kernel */
     KERNEL_GCM_SIV,  /* struct gcm_siv_kernel */

@@ -4,7 +4,7 @@
 
 static void encrypt_one(const struct job *job, uint8_t *out, const uint8_t *in)
 {
-    job->kernel->run[OP_ECB_ENCRYPT](job->keys, out, in, 1, NULL, job->frame);
+    job->run(job->keys, out, in, 1, NULL, job->frame);
 }
 
 /* Inlined for each block size, so that the chain passes through no loop over bytes. */
@@ -63,8 +63,7 @@ static size_t padded_count(const struct job *piece)
 }
 
 /* Leaves the result in the buffer, which `in` may be. */
-static void ecb_to_buffer(const struct job *piece, enum operation ecb, uint8_t *buffer,
-                          const uint8_t *in)
+static void ecb_to_buffer(const struct job *piece, uint8_t *buffer, const uint8_t *in)
 {
     const size_t count = padded_count(piece);
     const size_t size = piece->count * piece->block_bytes;
@@ -75,7 +74,7 @@ static void ecb_to_buffer(const struct job *piece, enum operation ecb, uint8_t *
         memset(buffer + size, 0, count * piece->block_bytes - size);
         in = buffer;
     }
-    piece->kernel->run[ecb](piece->keys, buffer, in, count, NULL, piece->frame);
+    piece->run(piece->keys, buffer, in, count, NULL, piece->frame);
 }
 
 static void ctr_piece(const struct job *piece, uint8_t *buffer)
@@ -93,7 +92,7 @@ static void ctr_piece(const struct job *piece, uint8_t *buffer)
         for (size_t i = 0; i < count; i++)
             store_be64(buffer + 8 * i, add_to_low32(last, opaque(i)));
     counter_add32(piece->state, piece->state, block_bytes, count);
-    ecb_to_buffer(piece, OP_ECB_ENCRYPT, buffer, buffer);
+    ecb_to_buffer(piece, buffer, buffer);
     xor_bytes(piece->out, piece->in, buffer, count * block_bytes);
 }
 
@@ -103,7 +102,7 @@ static void cbc_decrypt_piece(const struct job *piece, uint8_t *buffer)
     const uint8_t *in = piece->in;
     uint8_t *out = piece->out;
 
-    ecb_to_buffer(piece, OP_ECB_DECRYPT, buffer, in);
+    ecb_to_buffer(piece, buffer, in);
 
     /* Each ciphertext block is read before its plaintext can overwrite it. */
     if (piece->block_bytes == 16) {
@@ -137,7 +136,7 @@ static void cfb_decrypt_piece(const struct job *piece, uint8_t *buffer)
     copy_block(buffer, piece->state, block_bytes);
     memcpy(buffer + block_bytes, piece->in, last);
     copy_block(piece->state, piece->in + last, block_bytes);
-    ecb_to_buffer(piece, OP_ECB_ENCRYPT, buffer, buffer);
+    ecb_to_buffer(piece, buffer, buffer);
     xor_bytes(piece->out, piece->in, buffer, last + block_bytes);
 }
 
@@ -158,7 +157,7 @@ static void cfb8_decrypt_piece(const struct job *piece, uint8_t *buffer)
     for (size_t i = early; i < count; i++)
         copy_block(buffer + i * block_bytes, in + i - block_bytes, block_bytes);
     shift_in(piece->state, block_bytes, in, count);
-    ecb_to_buffer(piece, OP_ECB_ENCRYPT, buffer, buffer);
+    ecb_to_buffer(piece, buffer, buffer);
     for (size_t i = 0; i < count; i++)
         out[i] = in[i] ^ buffer[i * block_bytes];
 }
@@ -174,10 +173,8 @@ static struct tweak xor_tweaks(uint8_t *out, const uint8_t *in, size_t blocks, s
 
 static void xts_piece(const struct job *piece, uint8_t *buffer)
 {
-    const enum operation ecb = piece->operation == OP_XTS_ENCRYPT ? OP_ECB_ENCRYPT : OP_ECB_DECRYPT;
-
     xor_tweaks(buffer, piece->in, piece->count, load_tweak(piece->state));
-    ecb_to_buffer(piece, ecb, buffer, buffer);
+    ecb_to_buffer(piece, buffer, buffer);
     store128(piece->state,
              tweak_word(xor_tweaks(piece->out, buffer, piece->count, load_tweak(piece->state))));
 }

@@ -15,7 +15,8 @@ struct job {
     enum operation operation;
     size_t block_bytes;
 
-    /* A kernel_fn's arguments. */
+    /* The kernel's code for the operation, or else its ECB; and the arguments. */
+    kernel_fn *run;
     const void *keys;
     uint8_t *out;
     const uint8_t *in;

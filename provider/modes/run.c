@@ -41,7 +41,7 @@ static void run_padded(const struct job *job, struct buffer room)
     if (size > 0)
         memcpy(buffer, job->in, size);
     memset(buffer + size, 0, count * job->block_bytes - size);
-    kernel->run[job->operation](job->keys, buffer, buffer, count, state, job->frame);
+    job->run(job->keys, buffer, buffer, count, state, job->frame);
     if (size > 0)
         memcpy(job->out, buffer, size);
     if (job->keystream != NULL)
@@ -94,8 +94,7 @@ static inline void run_fused(struct job *job)
 
     job->count -= buffered;
     if (job->count > 0)
-        job->kernel->run[job->operation](job->keys, job->out, job->in, job->count, job->state,
-                                         job->frame);
+        job->run(job->keys, job->out, job->in, job->count, job->state, job->frame);
     if (needs_buffer) {
         advance(job);
         job->count = buffered;
@@ -116,6 +115,7 @@ static inline void assign(struct job *job, struct cipher_key *key, const struct 
 
     job->kernel = step->kernel;
     job->operation = route->operation;
+    job->run = step->run != NULL ? step->run : ecb_code(step->kernel, route->direction);
     job->block_bytes = plan->cipher->block_bytes;
     job->keys = cipher_key_for(key, route, step);
     job->frame = frame_for(key, step);

@@ -86,7 +86,7 @@ static void check_operation(const struct kernel *kernel, enum operation operatio
 
     REQUIRE(kernel->traits.workspace_bytes <= sizeof workspace, "%s needs more room",
             kernel->traits.name);
-    CHECK_FUNCTION(kernel, kernel->run[operation], keys, text, text, blocks, state, workspace);
+    CHECK_FUNCTION(kernel, kernel->code_for(operation), keys, text, text, blocks, state, workspace);
     cache.made_for = 0;
     if (operation == OP_CTR)
         CHECK_FUNCTION(kernel, kernel->caching_ctr, keys, text, text, 300, state, &cache);
@@ -145,7 +145,7 @@ static void check_cipher(const struct cipher *cipher)
             continue;
         CHECK_FUNCTION(kernel, kernel->set_key, schedule, text, key_bytes);
         for (enum operation operation = 0; operation < OP_COUNT; operation++)
-            if (kernel->run[operation] != NULL)
+            if (kernel->code_for(operation) != NULL)
                 check_operation(kernel, operation);
     }
 }

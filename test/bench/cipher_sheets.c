@@ -49,14 +49,15 @@ struct arguments {
     uint8_t *workspace;
     uint8_t *prepared[DIRECTION_COUNT];
     const void *keys[OP_COUNT];
+    kernel_fn *code[OP_COUNT];
 };
 
 static void call_run(const struct entry_point *entry, void *data, size_t units)
 {
     struct arguments *arguments = entry->context;
 
-    arguments->kernel->run[entry->variant](arguments->keys[entry->variant], data, data, units,
-                                           arguments->state, arguments->workspace);
+    arguments->code[entry->variant](arguments->keys[entry->variant], data, data, units,
+                                    arguments->state, arguments->workspace);
 }
 
 static void call_caching_ctr(const struct entry_point *entry, void *data, size_t units)
@@ -156,6 +157,7 @@ static bool make_arguments(struct arguments *arguments)
     for (enum operation operation = 0; operation < OP_COUNT; operation++) {
         const enum direction direction = plan->routes[operation].direction;
 
+        arguments->code[operation] = kernel->code_for(operation);
         arguments->keys[operation] = preparation_of(kernel, direction) != NULL
                                          ? arguments->prepared[direction]
                                          : arguments->schedule;
@@ -176,7 +178,7 @@ static void list_block_entries(struct kernel_sheet *sheet, struct arguments *arg
     for (enum operation op = 0; op < OP_COUNT; op++) {
         const size_t unit = op == OP_CFB8_ENCRYPT || op == OP_CFB8_DECRYPT ? 1 : block_bytes;
 
-        if (kernel->run[op] != NULL)
+        if (kernel->code_for(op) != NULL)
             sheet_add(sheet, (struct entry_point){operation_names[op], "", call_run, arguments, op,
                                                   unit, sheet->traits, work_of(op)});
         if (op == OP_CTR && kernel->caching_ctr != NULL)

@@ -494,7 +494,7 @@ int main(void)
     plain[TEXT_BYTES - 1] = 0; /* never good padding */
     for_each_name(check_cipher);
     for (size_t i = 0; i < ALGORITHM_COUNT; i++)
-        if (all_algorithms[i].digest != NULL)
+        if (digest_of(&all_algorithms[i]) != NULL)
             check_digest(&required, first_name_of(&all_algorithms[i]));
     for (size_t i = 0; i < COUNT_OF(hazards); i++)
         print_verdicts(&hazards[i]);

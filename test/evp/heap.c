@@ -244,7 +244,7 @@ static size_t digest_bytes(OSSL_LIB_CTX *library, const char *name, const char *
 static size_t mac_bytes(OSSL_LIB_CTX *library, const struct algorithm *algorithm)
 {
     const OSSL_PARAM params[] = {
-        OSSL_PARAM_octet_string("iv", text, algorithm->cipher->block_bytes), OSSL_PARAM_END};
+        OSSL_PARAM_octet_string("iv", text, cipher_of(algorithm)->block_bytes), OSSL_PARAM_END};
     EVP_MAC *mac = EVP_MAC_fetch(library, first_name_of(algorithm), "provider=sliced");
     const size_t before = held_bytes;
     EVP_MAC_CTX *context = mac != NULL ? EVP_MAC_CTX_new(mac) : NULL;
@@ -270,7 +270,7 @@ static void check_tier(const struct setup *setup)
 
         if (algorithm->mode == MODE_F9)
             check_limit(algorithm, name, mac_bytes(setup->library, algorithm), 0);
-        if (algorithm->digest == NULL)
+        if (digest_of(algorithm) == NULL)
             continue;
 
         const size_t bytes = digest_bytes(setup->library, name, "provider=sliced");

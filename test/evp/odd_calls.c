@@ -230,7 +230,7 @@ int main(void)
     for (size_t i = 0; i < ALGORITHM_COUNT; i++) {
         const char *name = first_name_of(&all_algorithms[i]);
 
-        if (all_algorithms[i].digest != NULL)
+        if (digest_of(&all_algorithms[i]) != NULL)
             CHECK(micalg_status(required.library, name, "provider=sliced") ==
                       micalg_status(stock_library(), name, NULL),
                   "%s and OpenSSL differ on micalg", name);

@@ -249,7 +249,7 @@ static void check_kernel(const struct algorithm *algorithm, const struct kernel 
     const bool can_run = (traits->needs & ~native_features) == 0;
     char shouted[KERNEL_NAME_BYTES + 1] = " ";
 
-    if (kernel->run[OP_CTR] == NULL && kernel->run[OP_ECB_ENCRYPT] == NULL)
+    if (kernel->code_for(OP_CTR) == NULL && kernel->code_for(OP_ECB_ENCRYPT) == NULL)
         return;
     for (size_t i = 0; traits->name[i] != '\0'; i++)
         shouted[i + 1] = (char)toupper((unsigned char)traits->name[i]);
@@ -296,7 +296,8 @@ static void check_unknown_values(void)
     setup_close(&setup);
 }
 
-/* Under `preferred`, and with no kernel named, plain SSE2 leaves AES to the default provider. */
+/* Under `preferred`, and with no kernel named, the generic profile leaves plain SSE2's AES to
+ * OpenSSL. */
 static void expect_configured(const char *section, struct setup_settings environment,
                               bool serves_aes)
 {
@@ -308,7 +309,7 @@ static void expect_configured(const char *section, struct setup_settings environ
     dprintf(file,
             "openssl_conf = init\n[init]\nproviders = providers\n"
             "[providers]\nsliced = sliced\ndefault = stock\n[stock]\nactivate = 1\n"
-            "[sliced]\nmodule = %s/sliced.so\nactivate = 1\n%s\n",
+            "[sliced]\nmodule = %s/sliced.so\nactivate = 1\ntuning = generic\n%s\n",
             module_folder(), section);
     close(file);
     export_settings(environment);
@@ -363,7 +364,7 @@ int main(void)
         if (algorithm->mode != MODE_CTR ||
             (algorithm->key_bytes > 16 && algorithm->family != FAMILY_DES))
             continue;
-        for (struct kernel_walk walk = cipher_kernels(algorithm->cipher); kernel_next(&walk);)
+        for (struct kernel_walk walk = cipher_kernels(cipher_of(algorithm)); kernel_next(&walk);)
             check_kernel(algorithm, walk.entry);
     }
     check_groups(OSSL_OP_CIPHER);

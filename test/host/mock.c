@@ -3,6 +3,7 @@
 #include "host/heap.h"
 #include "modes/from_ecb.h"
 #include "support/check.h"
+#include "support/toy_code.h"
 
 enum {
     CACHE_NOTE = 0x1234,
@@ -43,8 +44,9 @@ static void mock_run(struct job job)
     job.kernel = &mock.kernels[1];
     job.block_bytes = mock.cipher.block_bytes;
     job.keys = (const uint8_t *)job.keys + schedule_offset();
-    if (job.kernel->run[job.operation] != NULL)
-        job.kernel->run[job.operation](job.keys, job.out, job.in, job.count, job.state, NULL);
+    job.run = ecb_code(job.kernel, mock.plan.routes[job.operation].direction);
+    if (job.operation == OP_ECB_ENCRYPT || job.operation == OP_ECB_DECRYPT)
+        job.run(job.keys, job.out, job.in, job.count, job.state, NULL);
     else
         run_from_ecb(&job);
 }
@@ -53,7 +55,8 @@ static void mock_run(struct job job)
     static void name(const void *keys, uint8_t *out, const uint8_t *in, size_t count, void *state, \
                      void *workspace)                                                              \
     {                                                                                              \
-        mock_run((struct job){NULL, work, 0, keys, out, in, count, state, .frame = workspace});    \
+        mock_run(                                                                                  \
+            (struct job){NULL, work, 0, NULL, keys, out, in, count, state, .frame = workspace});   \
     }
 
 MOCK_KERNEL_FN(mock_ecb_encrypt, OP_ECB_ENCRYPT)
@@ -82,16 +85,23 @@ void plan_mock(void)
     cipher_plan_make(&mock.plan, &mock.cipher, &mock.policy, &watched_allocator);
 }
 
-static void add_fused_functions(struct kernel *wide)
+static kernel_fn *fused_code(enum operation operation)
 {
-    wide->run[OP_CBC_DECRYPT] = mock_cbc_decrypt;
-    wide->run[OP_CFB_DECRYPT] = mock_cfb_decrypt;
-    wide->run[OP_CFB8_DECRYPT] = needs_padding(wide) ? NULL : mock_cfb8_decrypt;
-    wide->run[OP_CTR] = mock_ctr;
-    wide->run[OP_XTS_ENCRYPT] = mock_xts_encrypt;
-    wide->run[OP_XTS_DECRYPT] = mock_xts_decrypt;
-    wide->caching_ctr = wide->tail == TAIL_SCALED ? mock_caching_ctr : NULL;
+    kernel_fn *const code[OP_COUNT] = {
+        [OP_ECB_ENCRYPT] = mock_ecb_encrypt,
+        [OP_ECB_DECRYPT] = mock_ecb_decrypt,
+        [OP_CBC_DECRYPT] = mock_cbc_decrypt,
+        [OP_CFB_DECRYPT] = mock_cfb_decrypt,
+        [OP_CFB8_DECRYPT] = needs_padding(&mock.kernels[0]) ? NULL : mock_cfb8_decrypt,
+        [OP_CTR] = mock_ctr,
+        [OP_XTS_ENCRYPT] = mock_xts_encrypt,
+        [OP_XTS_DECRYPT] = mock_xts_decrypt,
+    };
+
+    return code[operation];
 }
+
+DEFINE_TOY_CODE(ecb_alone, [OP_ECB_ENCRYPT] = mock_ecb_encrypt, [OP_ECB_DECRYPT] = mock_ecb_decrypt)
 
 void make_mock(const struct cipher *real, struct shape shape)
 {
@@ -111,10 +121,9 @@ void make_mock(const struct cipher *real, struct shape shape)
         .tail = shape.tail,
         .form = shape.form_bytes > 0 ? &mock.form : NULL,
         .traits.workspace_bytes = (uint32_t)shape.frame_bytes,
-        .run = {[OP_ECB_ENCRYPT] = mock_ecb_encrypt, [OP_ECB_DECRYPT] = mock_ecb_decrypt},
+        .code_for = shape.fused ? fused_code : ecb_alone,
+        .caching_ctr = shape.fused && shape.tail == TAIL_SCALED ? mock_caching_ctr : NULL,
     };
-    if (shape.fused)
-        add_fused_functions(&mock.kernels[0]);
     set_toy_cost(&mock.costs,
                  (struct toy_cost){"portable", WORK_PARALLEL, 1, .per_pass = MOCK_BLOCK_COST});
     set_toy_cost(&mock.costs, (struct toy_cost){"wide", WORK_PARALLEL, (uint32_t)shape.batch,

@@ -30,7 +30,7 @@ static bool runs_wide(struct cipher_key *key, enum operation ecb, size_t blocks)
 
     random_fill(text, 16 * blocks);
     run_blocks(key, ecb, out, text, blocks, NULL);
-    mock.kernels[1].run[ecb](key->storage, text, text, blocks, NULL, NULL);
+    mock.kernels[1].code_for(ecb)(key->storage, text, text, blocks, NULL, NULL);
     CHECK(memcmp(out, text, 16 * blocks) == 0, "%zu blocks come out wrong", blocks);
     CHECK(key->workspace.memory == NULL, "the workspace stays open");
     return mock.calls > before;

@@ -38,7 +38,7 @@ static size_t longest_count(const struct kernel *kernel, enum operation operatio
     /* CFB8 changes character once its register has filled with the message. */
     const size_t beyond = counts_bytes ? 2 * MAX_BLOCK_BYTES + 1 : 3;
 
-    if (kernel->run[operation] == NULL)
+    if (kernel->code_for(operation) == NULL)
         return 0;
     /* A narrow masked kernel may run three batches in a pass, and its loop must go round twice. */
     if (kernel->tail == TAIL_MASKED && batch < WIDE_BATCH)

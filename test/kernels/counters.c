@@ -63,14 +63,14 @@ void check_counter_carries(const struct keyed_kernel *reference, const struct ke
     size_t widest = 0;
 
     for (size_t i = 0; i < kernel_count; i++)
-        if (kernels[i].kernel->run[OP_CTR] != NULL && kernels[i].kernel->batch > widest)
+        if (kernels[i].kernel->code_for(OP_CTR) != NULL && kernels[i].kernel->batch > widest)
             widest = kernels[i].kernel->batch;
     for (unsigned bits = 8; widest > 0 && bits <= 32; bits += 8) {
         struct stream stream =
             stream_across_carry(reference, kernels, bits, 2 * widest, 2 * widest);
 
         for (size_t i = 0; i < kernel_count; i++)
-            if (kernels[i].kernel->run[OP_CTR] != NULL)
+            if (kernels[i].kernel->code_for(OP_CTR) != NULL)
                 check_carry_in_each_lane(&kernels[i], &stream, bits);
         stream_free(&stream);
     }

@@ -4,6 +4,7 @@
 #include "kernels/toy_costs.h"
 #include "primitives/block/plan.h"
 #include "support/check.h"
+#include "support/toy_code.h"
 
 static void never_run(const void *keys, uint8_t *out, const uint8_t *in, size_t blocks, void *state,
                       void *workspace)
@@ -39,6 +40,11 @@ static const struct key_form narrow_form = {"narrow", 65, .prepare[DECRYPT] = pr
 
 #define ECB [OP_ECB_ENCRYPT] = never_run, [OP_ECB_DECRYPT] = never_run
 
+DEFINE_TOY_CODE(ctr_alone, [OP_CTR] = never_run)
+DEFINE_TOY_CODE(ecb_alone, ECB)
+DEFINE_TOY_CODE(ecb_and_ofb, ECB, [OP_OFB] = never_run)
+DEFINE_TOY_CODE(ecb_and_ctr, ECB, [OP_CTR] = never_run)
+
 enum {
     MASKED,
     WIDE,
@@ -52,17 +58,18 @@ enum {
 /* clang-format off */
 static const struct kernel kernels[] = {
     [MASKED] = {{"masked", CPU_AVX512, .constant_time = true}, 64, TAIL_MASKED,
-                .run = {[OP_CTR] = never_run}},
+                .code_for = ctr_alone},
     [WIDE] = {{"wide", CPU_AVX2, .constant_time = true}, 32, TAIL_PADDED,
-              .form = &wide_form, .run = {ECB}},
+              .form = &wide_form, .code_for = ecb_alone},
     [RIVAL] = {{"rival", CPU_AVX, .constant_time = true}, 32, TAIL_PADDED,
-               .form = &wide_form, .run = {ECB}},
+               .form = &wide_form, .code_for = ecb_alone},
     [NARROW] = {{"narrow", CPU_SSSE3, .constant_time = true}, 12, TAIL_PADDED,
-                .form = &narrow_form, .run = {ECB}},
-    [SHY] = {{"shy", .by_name_only = true}, 2, TAIL_SCALED, .run = {ECB, [OP_OFB] = never_run}},
-    [TABLE] = {{.name = "table"}, 1, TAIL_SCALED, .set_key = set_key_quickly, .run = {ECB}},
+                .form = &narrow_form, .code_for = ecb_alone},
+    [SHY] = {{"shy", .by_name_only = true}, 2, TAIL_SCALED, .code_for = ecb_and_ofb},
+    [TABLE] = {{.name = "table"}, 1, TAIL_SCALED, .set_key = set_key_quickly,
+               .code_for = ecb_alone},
     [PORTABLE] = {{"portable", .constant_time = true}, 1, TAIL_SCALED,
-                  .set_key = set_key_portably, .run = {ECB}},
+                  .set_key = set_key_portably, .code_for = ecb_alone},
 };
 
 static const struct toy_cost usual_costs[] = {
@@ -114,8 +121,8 @@ static struct kernel *set_rung(size_t index, uint32_t batch, uint32_t per_pass)
 {
     static const char *const names[COUNT_OF(ladder)] = {"a", "b", "c", "d", "e", "f", "g", "h"};
 
-    ladder[index] =
-        (struct kernel){{names[index], .constant_time = true}, batch, TAIL_PADDED, .run = {ECB}};
+    ladder[index] = (struct kernel){
+        {names[index], .constant_time = true}, batch, TAIL_PADDED, .code_for = ecb_alone};
     set_toy_cost(&costs,
                  (struct toy_cost){{names[index][0]}, WORK_PARALLEL, batch, .per_pass = per_pass});
     return &ladder[index];
@@ -409,7 +416,8 @@ static void check_counter_cache(void)
 
     kernel->tail = TAIL_SCALED;
     CHECK(!ladder_plan(1).may_cache_counters, "a kernel that cannot cache may");
-    kernel->run[OP_CTR] = kernel->caching_ctr = never_run;
+    kernel->code_for = ecb_and_ctr;
+    kernel->caching_ctr = never_run;
     for (enum constant_time setting = CONSTANT_TIME_PREFERRED; setting <= CONSTANT_TIME_REQUIRED;
          setting++) {
         const struct cipher_plan plan =

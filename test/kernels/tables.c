@@ -50,13 +50,13 @@ static void check_functions(const struct cipher *cipher, const struct kernel *ke
 {
     const char *name = kernel->traits.name;
 
-    CHECK(cipher->block_bytes == 16 ||
-              (kernel->run[OP_XTS_ENCRYPT] == NULL && kernel->run[OP_XTS_DECRYPT] == NULL),
+    CHECK(cipher->block_bytes == 16 || (kernel->code_for(OP_XTS_ENCRYPT) == NULL &&
+                                        kernel->code_for(OP_XTS_DECRYPT) == NULL),
           "%s: XTS needs 16-byte blocks", name);
-    CHECK(kernel->run[OP_CFB8_DECRYPT] == NULL || !needs_padding(kernel),
+    CHECK(kernel->code_for(OP_CFB8_DECRYPT) == NULL || !needs_padding(kernel),
           "%s: the modes pad blocks, and not CFB8's bytes", name);
     CHECK(kernel->caching_ctr == NULL ||
-              (kernel->run[OP_CTR] != NULL && kernel->tail == TAIL_SCALED &&
+              (kernel->code_for(OP_CTR) != NULL && kernel->tail == TAIL_SCALED &&
                kernel->traits.workspace_bytes == 0),
           "%s: caching needs a plain twin, a scaled tail and no frame in the workspace", name);
     check_gcm(cipher, kernel);
@@ -110,8 +110,8 @@ static void check_cipher(const struct cipher *cipher)
           "%s's key sizes make no range", cipher->name);
     REQUIRE(reference->batch == 1 && reference->traits.needs == 0 &&
                 reference->traits.constant_time && !reference->traits.by_name_only &&
-                reference->set_key != NULL && reference->run[OP_ECB_ENCRYPT] != NULL &&
-                reference->run[OP_ECB_DECRYPT] != NULL,
+                reference->set_key != NULL && reference->code_for(OP_ECB_ENCRYPT) != NULL &&
+                reference->code_for(OP_ECB_DECRYPT) != NULL,
             "%s has no portable reference", cipher->name);
     for (struct kernel_walk walk = cipher_kernels(cipher); kernel_next(&walk);) {
         const struct kernel *kernel = walk.entry;

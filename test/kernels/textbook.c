@@ -48,7 +48,7 @@ static void apply_cipher(const struct keyed_kernel *reference, enum operation op
     const enum direction direction = operation_direction(operation);
     const enum operation ecb = direction == ENCRYPT ? OP_ECB_ENCRYPT : OP_ECB_DECRYPT;
 
-    reference->kernel->run[ecb](reference->keys[direction][AT_START], out, in, 1, NULL, NULL);
+    reference->kernel->code_for(ecb)(reference->keys[direction][AT_START], out, in, 1, NULL, NULL);
 }
 
 void textbook_ghash(uint8_t *hash, const uint8_t *h, const uint8_t *block)
@@ -171,8 +171,8 @@ const struct kernel *choose_tutor(const struct cipher *cipher)
         const struct kernel *kernel = walk.entry;
 
         if (tested_without_emulator(kernel->traits.needs) && kernel->traits.workspace_bytes == 0 &&
-            block_cost(kernel) < block_cost(best) && kernel->run[OP_ECB_ENCRYPT] != NULL &&
-            kernel->run[OP_ECB_DECRYPT] != NULL && count_step(kernel, OP_ECB_ENCRYPT) == 1)
+            block_cost(kernel) < block_cost(best) && kernel->code_for(OP_ECB_ENCRYPT) != NULL &&
+            kernel->code_for(OP_ECB_DECRYPT) != NULL && count_step(kernel, OP_ECB_ENCRYPT) == 1)
             best = kernel;
     }
     return best;

@@ -30,7 +30,7 @@ static const char *run_blocks_trial(const struct trial *trial)
     void *frame = frames_lend_workspace(&keyed->kernel->traits);
     void *workspace = trial->cache != NULL ? (void *)trial->cache : frame;
     kernel_fn *run =
-        trial->cache != NULL ? keyed->kernel->caching_ctr : keyed->kernel->run[operation];
+        trial->cache != NULL ? keyed->kernel->caching_ctr : keyed->kernel->code_for(operation);
     const char *complaint =
         frames_inspect(&keyed->kernel->traits,
                        CALL_KERNEL(run, keys, at.out, at.in, trial->count, state, workspace));

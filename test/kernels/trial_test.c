@@ -5,6 +5,7 @@
 #include "kernels/trial.h"
 #include "primitives/block/aes.h"
 #include "support/check.h"
+#include "support/toy_code.h"
 
 #define FIPS_KEY "000102030405060708090a0b0c0d0e0f"
 #define FIPS_PLAINTEXT "00112233445566778899aabbccddeeff"
@@ -30,9 +31,9 @@ static void check_known_answer(const char *key_hex, const char *ciphertext_hex)
     from_hex(plaintext, FIPS_PLAINTEXT);
     from_hex(ciphertext, ciphertext_hex);
     aes_cipher.reference->set_key(&schedule, key, from_hex(key, key_hex));
-    aes_cipher.reference->run[OP_ECB_ENCRYPT](&schedule, block, plaintext, 1, NULL, NULL);
+    aes_cipher.reference->code_for(OP_ECB_ENCRYPT)(&schedule, block, plaintext, 1, NULL, NULL);
     CHECK(memcmp(block, ciphertext, sizeof block) == 0, "encryption under %s", key_hex);
-    aes_cipher.reference->run[OP_ECB_DECRYPT](&schedule, block, ciphertext, 1, NULL, NULL);
+    aes_cipher.reference->code_for(OP_ECB_DECRYPT)(&schedule, block, ciphertext, 1, NULL, NULL);
     CHECK(memcmp(block, plaintext, sizeof block) == 0, "decryption under %s", key_hex);
 }
 
@@ -58,7 +59,7 @@ static void faulty_cbc_decrypt(const void *keys, uint8_t *out, const uint8_t *in
         uint8_t saved[AES_BLOCK_BYTES];
 
         memcpy(saved, in + at, sizeof saved);
-        aes_cipher.reference->run[OP_ECB_DECRYPT](keys, out + at, saved, 1, NULL, workspace);
+        aes_cipher.reference->code_for(OP_ECB_DECRYPT)(keys, out + at, saved, 1, NULL, workspace);
         for (size_t i = 0; i < sizeof chain; i++)
             out[at + i] ^= chain[i];
         memcpy(chain, fault == CHAINS_FROM_OVERWRITTEN_INPUT ? in + at : saved, sizeof chain);
@@ -77,6 +78,9 @@ static void faulty_cbc_decrypt(const void *keys, uint8_t *out, const uint8_t *in
         ((uint8_t *)state)[AES_BLOCK_BYTES] = 0;
 }
 
+DEFINE_TOY_CODE(faulty_code, [OP_ECB_DECRYPT] = ecb_code(aes_cipher.reference, DECRYPT),
+                [OP_CBC_DECRYPT] = faulty_cbc_decrypt)
+
 static void check_faults_are_caught(void)
 {
     static const struct {
@@ -92,11 +96,7 @@ static void check_faults_are_caught(void)
         {WRITES_PAST_STATE, MISALIGNED, "a write outside the state, at byte 16"},
         {CHAINS_FROM_OVERWRITTEN_INPUT, IN_PLACE, "wrong output"},
     };
-    const struct kernel kernel = {
-        .traits.name = "faulty",
-        .run = {[OP_ECB_DECRYPT] = aes_cipher.reference->run[OP_ECB_DECRYPT],
-                [OP_CBC_DECRYPT] = faulty_cbc_decrypt},
-    };
+    const struct kernel kernel = {.traits.name = "faulty", .code_for = faulty_code};
     struct aes_schedule schedule;
     uint8_t key[16];
 

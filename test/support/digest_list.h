@@ -9,8 +9,8 @@
 static inline const struct digest *digest_at(size_t index)
 {
     for (size_t i = 0; i < ALGORITHM_COUNT; i++)
-        if (all_algorithms[i].digest != NULL && index-- == 0)
-            return all_algorithms[i].digest;
+        if (digest_of(&all_algorithms[i]) != NULL && index-- == 0)
+            return digest_of(&all_algorithms[i]);
     return NULL;
 }
 

@@ -6,7 +6,7 @@
 static struct cipher_description description_of(const struct algorithm *algorithm,
                                                 const struct classic_mode *mode)
 {
-    const size_t block_bytes = algorithm->cipher->block_bytes;
+    const size_t block_bytes = cipher_of(algorithm)->block_bytes;
 
     if (mode->wrapping_iv_bytes > 0)
         return (struct cipher_description){mode->evp_mode, mode->wrapping_iv_bytes, block_bytes / 2,
@@ -37,7 +37,7 @@ void *classic_new_context(const struct offer *offer)
     context->padding = offer->algorithm->mode != MODE_WRAP;
     context->has_gb_tweaks = has_quirk(offer->algorithm, QUIRK_GB_XTS);
     context->key_bytes = offer->algorithm->key_bytes;
-    context->stream.block_bytes = offer->algorithm->cipher->block_bytes;
+    context->stream.block_bytes = cipher_of(offer->algorithm)->block_bytes;
     return context;
 }
 
@@ -58,12 +58,12 @@ __attribute__((noinline)) static bool set_key(struct classic_context *context, c
     const struct algorithm *algorithm = common->offer->algorithm;
     const struct classic_mode *mode = classic_mode_of(common->offer->mode);
 
-    if (has_quirk(algorithm, QUIRK_ANY_KEY_LENGTH) ? size < algorithm->cipher->min_key_bytes
+    if (has_quirk(algorithm, QUIRK_ANY_KEY_LENGTH) ? size < cipher_of(algorithm)->min_key_bytes
                                                    : size != algorithm->key_bytes)
         return CONTEXT_FAIL(common, PROV_R_INVALID_KEY_LENGTH);
     /* OpenSSL's Blowfish takes a key of any length, and ignores what it has no room for. */
     if (mode->set_keys == NULL)
-        keyed_context_set_key(common, key, smaller(size, algorithm->cipher->max_key_bytes));
+        keyed_context_set_key(common, key, smaller(size, cipher_of(algorithm)->max_key_bytes));
     else if (!mode->set_keys(context, key, size))
         return false;
     cipher_key_prepare(&common->keys.first, keyed_context_route(common));

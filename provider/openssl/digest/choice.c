@@ -70,7 +70,7 @@ bool digest_choice_make(struct digest_choice *choice, const struct digest_reques
                              user->algorithm->names))
         return false;
     if (earlier != NULL)
-        name_earlier_digest(choice, earlier->algorithm->digest);
+        name_earlier_digest(choice, digest_of(earlier->algorithm));
     return true;
 }
 

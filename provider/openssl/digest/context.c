@@ -6,7 +6,7 @@ static void *new_context(const struct offer *offer)
 
     if (context == NULL)
         return NULL;
-    hash_start(&context->hash, offer->algorithm->digest, offer->digest_kernel);
+    hash_start(&context->hash, digest_of(offer->algorithm), offer->digest_kernel);
     context->host = offer->host;
     context->is_open = false;
     return context;
@@ -123,7 +123,7 @@ DEFINE_PARAMS(gettable_params, OSSL_PARAM_size_t(OSSL_DIGEST_PARAM_BLOCK_SIZE, N
 
 static bool answer(const struct algorithm *algorithm, OSSL_PARAM *param)
 {
-    const struct digest *digest = algorithm->digest;
+    const struct digest *digest = digest_of(algorithm);
 
     if (param_is(param, OSSL_DIGEST_PARAM_BLOCK_SIZE))
         return param_set_size(param, digest->block_bytes);
@@ -179,7 +179,7 @@ static void list_functions(struct offer *offer)
 
 static void plan(struct offer *offer, struct bid bids[DIRECTION_COUNT])
 {
-    const struct candidate best = digest_choose(offer->algorithm->digest, offer->policy);
+    const struct candidate best = digest_choose(digest_of(offer->algorithm), offer->policy);
 
     offer->digest_kernel = (const struct digest_kernel *)(const void *)best.kernel;
     bids[0] = digest_bid(best);

@@ -91,7 +91,7 @@ static bool derive_in_batch(struct pbkdf2_context *context, uint8_t *key, size_t
 {
     const struct host *host = pbkdf2_host(context);
     const struct offer *digest = context->choice.ours;
-    const size_t blocks = pbkdf2_blocks(digest->algorithm->digest, size);
+    const size_t blocks = pbkdf2_blocks(digest_of(digest->algorithm), size);
     const struct batch_algorithm *algorithm = NULL;
     struct sliced_job job = {
         .size = sizeof job,
@@ -105,7 +105,7 @@ static bool derive_in_batch(struct pbkdf2_context *context, uint8_t *key, size_t
 
     job.out = key;
     if (blocks > 1 && context->iterations - 1 > LEAST_WORK_FOR_LANES / blocks)
-        algorithm = batch_algorithm_over(&pbkdf2_batch_mode, digest->algorithm->digest);
+        algorithm = batch_algorithm_over(&pbkdf2_batch_mode, digest_of(digest->algorithm));
     if (algorithm == NULL)
         return false;
     host->set_error_mark(host->handle);
@@ -126,13 +126,13 @@ static bool derive_here(struct pbkdf2_context *context, uint8_t *key, size_t siz
                                        context->salt.bytes, context->salt.size,
                                        context->iterations};
 
-    if (!pbkdf2_can_give(digest->algorithm->digest, size))
+    if (!pbkdf2_can_give(digest_of(digest->algorithm), size))
         return FAIL(pbkdf2_host(context), PROV_R_INVALID_KEY_LENGTH);
     if (key == NULL && size > 0)
         return FAIL(pbkdf2_host(context), PROV_R_OUTPUT_BUFFER_TOO_SMALL);
     context->last_kernel = NULL;
     if (!derive_in_batch(context, key, size))
-        pbkdf2_derive(digest->algorithm->digest, digest->digest_kernel, &input, key, size);
+        pbkdf2_derive(digest_of(digest->algorithm), digest->digest_kernel, &input, key, size);
     return true;
 }
 

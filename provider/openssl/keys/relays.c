@@ -43,20 +43,22 @@ call_context_list(void *context, const struct provider *provider, size_t number)
     return OSSL_FUNC_cipher_gettable_ctx_params(&target->entry)(context, target->provctx);
 }
 
-#define DEFINE_NEWCTX(n)                         \
-    static void *relay_newctx_##n(void *provctx) \
-    {                                            \
-        return call_newctx(provctx, n);          \
+/* Cold, so that they lie unaligned on a few pages. */
+#define DEFINE_NEWCTX(n)                                               \
+    __attribute__((cold)) static void *relay_newctx_##n(void *provctx) \
+    {                                                                  \
+        return call_newctx(provctx, n);                                \
     }
-#define DEFINE_LIST(n)                                     \
-    static const OSSL_PARAM *relay_list_##n(void *provctx) \
-    {                                                      \
-        return call_list(provctx, n);                      \
+#define DEFINE_LIST(n)                                                           \
+    __attribute__((cold)) static const OSSL_PARAM *relay_list_##n(void *provctx) \
+    {                                                                            \
+        return call_list(provctx, n);                                            \
     }
-#define DEFINE_CONTEXT_LIST(n)                                                    \
-    static const OSSL_PARAM *relay_context_list_##n(void *context, void *provctx) \
-    {                                                                             \
-        return call_context_list(context, provctx, n);                            \
+#define DEFINE_CONTEXT_LIST(n)                                                           \
+    __attribute__((cold)) static const OSSL_PARAM *relay_context_list_##n(void *context, \
+                                                                          void *provctx) \
+    {                                                                                    \
+        return call_context_list(context, provctx, n);                                   \
     }
 
 EACH_NEWCTX(DEFINE_NEWCTX)

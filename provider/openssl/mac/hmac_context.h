@@ -57,7 +57,7 @@ static inline bool hmac_take_key(struct hmac_context *context, const uint8_t *ke
         return FAIL(hmac_host(context), PROV_R_INVALID_KEY_LENGTH);
     passed_context_close(&context->choice.passed, hmac_host(context));
     hmac_drop_key(context, IN_MESSAGE);
-    hmac_set_key(&context->hmac, digest->algorithm->digest, digest->digest_kernel, key, size);
+    hmac_set_key(&context->hmac, digest_of(digest->algorithm), digest->digest_kernel, key, size);
     return true;
 }
 

@@ -15,7 +15,7 @@ static bool take_key_param(struct hmac_context *context, const OSSL_PARAM *key)
     if (key->data != NULL)
         return digest != NULL && hmac_take_key(context, key->data, key->data_size);
     return digest == NULL || context->record.padded_bytes > 0 ||
-           (hmac_has_key(context) && context->hmac.hash.digest == digest->algorithm->digest &&
+           (hmac_has_key(context) && context->hmac.hash.digest == digest_of(digest->algorithm) &&
             hmac_start_message(context));
 }
 
@@ -93,7 +93,7 @@ static bool get_block_size(const struct digest_choice *choice, OSSL_PARAM *param
 
     if (choice->passed.context == NULL)
         return param_set_uint(param, choice->ours != NULL
-                                         ? (unsigned)choice->ours->algorithm->digest->block_bytes
+                                         ? (unsigned)digest_of(choice->ours->algorithm)->block_bytes
                                          : 0);
 
     const bool is_answered = pass_get_on(&choice->passed, alone) > 0;

@@ -2,13 +2,11 @@
 #ifndef SLICED_OPENSSL_REGISTRY_ALGORITHM_H
 #define SLICED_OPENSSL_REGISTRY_ALGORITHM_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
 /* ALGORITHM_COUNT, and enum mode_id and enum family with a constant for each that the list has. */
 #include "algorithm_constants.h"
+#include "primitives/block/cipher.h"
 
-enum name_home {
+enum __attribute__((packed)) name_home {
     IN_DEFAULT_PROVIDER,
     IN_LEGACY_PROVIDER,
     NOT_IN_OPENSSL,
@@ -27,20 +25,35 @@ enum quirk {
     QUIRK_SSL3 = 1 << 8,           /* takes `ssl3-ms` */
 };
 
+/* It has no pointers, which the loader would have to relocate in every process. */
 struct algorithm {
-    const char *names; /* the name, then its aliases and OID, with colons between */
     enum mode_id mode;
     enum family family;
     enum name_home home;
-    unsigned quirks;
-    unsigned since_minor; /* its home has it from this release of OpenSSL 3 */
-    size_t key_bytes;
-    const struct cipher *cipher; /* at most one of these two */
-    const struct digest *digest;
+    uint8_t since_minor; /* its home has it from this release of OpenSSL 3 */
+    uint16_t quirks;
+    uint8_t key_bytes;
+    uint8_t cipher_place;          /* in all_ciphers */
+    uint8_t digest_place;          /* in listed_digests */
+    char names[LONGEST_NAMES + 1]; /* the name, then its aliases and OID, with colons between */
 };
 
 extern const struct algorithm all_algorithms[ALGORITHM_COUNT];
 extern const char *const family_names[FAMILY_COUNT];
+
+/* Every row's digest, truncated ones too, and then NULL. */
+extern const struct digest *const listed_digests[];
+
+/* At most one of these two is not NULL. */
+static inline const struct cipher *cipher_of(const struct algorithm *algorithm)
+{
+    return all_ciphers[algorithm->cipher_place];
+}
+
+static inline const struct digest *digest_of(const struct algorithm *algorithm)
+{
+    return listed_digests[algorithm->digest_place];
+}
 
 static inline bool has_quirk(const struct algorithm *algorithm, enum quirk quirk)
 {

@@ -8,7 +8,7 @@ use v5.32;
 use warnings;
 use experimental 'signatures';
 
-use List::Util qw(uniq);
+use List::Util qw(first max uniq);
 
 my @COLUMNS = qw(name mode primitive family key home quirks);
 my %HOMES   = (
@@ -48,24 +48,29 @@ sub kind_of ($row) { return $row->{mode} eq 'digest' ? 'digest' : 'cipher' }
 sub symbol_of ($row) { return $row->{primitive} =~ tr{/}{_}r . '_' . kind_of($row) }
 sub stem_of   ($row) { return $row->{primitive} =~ s{/.*}{}r }
 
-sub entry ($row) {
-    my $kind    = kind_of($row);
+# A list of pointers ends in NULL, which is the place of a row that has none of them.
+sub place_in ( $row, @symbols ) {
+    my $symbol = $row->{primitive} ? symbol_of($row) : q{};
+    return ( first { $symbols[$_] eq $symbol } keys @symbols ) // scalar @symbols;
+}
+
+sub pointers ( $kind, $name, @symbols ) {
+    return "const struct $kind *const ${name}[] = {", ( map {"&$_, "} @symbols ), "NULL};\n";
+}
+
+sub entry ( $row, $ciphers, $digests ) {
     my @members = (
-        qq{"$row->{names}"},
         constant( MODE   => $row->{mode} ),
         constant( FAMILY => $row->{family} // 'none' ),
         $HOMES{ $row->{home} },
-        join( ' | ', map { constant( QUIRK => $_ ) } split /,/, $row->{quirks} // q{} ) || 0,
         $row->{since} // 0,
-        '.key_bytes = ' . ( $row->{key} // 0 ),
-        $row->{primitive} ? ".$kind = &" . symbol_of($row) : (),
+        join( ' | ', map { constant( QUIRK => $_ ) } split /,/, $row->{quirks} // q{} ) || 0,
+        $row->{key} // 0,
+        place_in( $row, $ciphers->@* ),
+        place_in( $row, $digests->@* ),
+        qq{"$row->{names}"},
     );
     return '    {' . join( ', ', @members ) . "},\n";
-}
-
-sub all_of ( $kind, @rows ) {
-    my @pointers = uniq map { q{&} . stem_of($_) . "_$kind, " } grep { kind_of($_) eq $kind } @rows;
-    return "const struct $kind *const all_${kind}s[] = {", @pointers, "NULL};\n";
 }
 
 sub digest_names (@rows) {
@@ -82,14 +87,15 @@ sub batch_digest ($row) {
         $row->{names} =~ s/(?<![^:])/PBKDF2-/gr, symbol_of($row), stem_of($row);
 }
 
+# Cold, so that they lie unaligned on a few pages.
 sub slot ($number) {
     return <<~"END";
-        static void *new_context_$number(void *registry)
+        __attribute__((cold)) static void *new_context_$number(void *registry)
         {
             return registry_new_context(registry, $number);
         }
 
-        static int get_params_$number(OSSL_PARAM *params)
+        __attribute__((cold)) static int get_params_$number(OSSL_PARAM *params)
         {
             return registry_get_params(params, $number);
         }
@@ -110,15 +116,22 @@ my @rows           = read_rows($source);
 my @modes          = uniq map      { $_->{mode} } @rows;
 my @families       = uniq sort map { $_->{family} // () } @rows;
 my @with_primitive = grep          { $_->{primitive} } @rows;
-my $cipher_count   = uniq map      { stem_of($_) } grep { kind_of($_) eq 'cipher' } @with_primitive;
+my @digest_rows    = grep          { kind_of($_) eq 'digest' } @with_primitive;
+my @ciphers        = uniq map { symbol_of($_) } grep { kind_of($_) eq 'cipher' } @with_primitive;
+my @digests        = uniq map { symbol_of($_) } @digest_rows;
 
 write_file(
     $header,
-    'enum { ALGORITHM_COUNT = ' . @rows . ", CIPHER_COUNT = $cipher_count };\n",
-    'enum mode_id { ',
+    sprintf(
+        "enum { ALGORITHM_COUNT = %d, CIPHER_COUNT = %d, LONGEST_NAMES = %d };\n",
+        scalar @rows,
+        scalar @ciphers,
+        max map { length $_->{names} } @rows
+    ),
+    'enum __attribute__((packed)) mode_id { ',
     ( map { constant( MODE => $_ ) . ', ' } @modes ),
     "MODE_COUNT };\n",
-    'enum family { ',
+    'enum __attribute__((packed)) family { ',
     ( map { constant( FAMILY => $_ ) . ', ' } @families ),
     "FAMILY_COUNT, FAMILY_NONE = FAMILY_COUNT };\n",
     '#define EACH_SHA_DIGEST(macro)',
@@ -132,7 +145,9 @@ write_file(
         uniq map { sprintf "extern const struct %s %s;\n", kind_of($_), symbol_of($_) }
             @with_primitive
     ),
-    ( map { all_of( $_, @with_primitive ) } qw(cipher digest) ),
+    pointers( cipher => all_ciphers    => @ciphers ),
+    pointers( digest => all_digests    => uniq map { stem_of($_) . '_digest' } @digest_rows ),
+    pointers( digest => listed_digests => @digests ),
     "\nconst struct digest_name digest_names[] = {\n",
     digest_names(@rows),
     "    {0},\n};\n",
@@ -140,7 +155,7 @@ write_file(
     ( map {qq{"$_", }} @families ),
     "};\n",
     "\nconst struct algorithm all_algorithms[ALGORITHM_COUNT] = {\n",
-    ( map { entry($_) } @rows ),
+    ( map { entry( $_, \@ciphers, \@digests ) } @rows ),
     "};\n"
 );
 write_file(
@@ -151,7 +166,7 @@ write_file(
     ( map {"&${_}_mode, "} @modes ),
     "};\n\n",
     ( map { slot($_) } keys @rows ),
-    "const struct slot all_slots[ALGORITHM_COUNT] = {\n",
-    ( map {"    {new_context_$_, get_params_$_},\n"} keys @rows ),
-    "};\n"
+    "struct slot slot_of(size_t number)\n{\n    switch (number) {\n",
+    ( map {"    case $_: return (struct slot){new_context_$_, get_params_$_};\n"} keys @rows ),
+    "    default: return (struct slot){0};\n    }\n}\n"
 );

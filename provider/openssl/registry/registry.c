@@ -49,19 +49,9 @@ static void *publish(void *_Atomic *place, void *made, const struct host *host)
     return first;
 }
 
-static size_t place_of(const struct cipher *cipher)
-{
-    size_t place = 0;
-
-    while (all_ciphers[place] != cipher)
-        place++;
-    return place;
-}
-
 static const struct cipher_plan *plan_for(struct registry *registry, const struct offer *offer)
 {
-    const struct cipher *cipher = offer->algorithm->cipher;
-    void *_Atomic *place = &registry->plans[place_of(cipher)];
+    void *_Atomic *place = &registry->plans[offer->algorithm->cipher_place];
     struct cipher_plan *plan = *place;
 
     if (plan != NULL)
@@ -69,7 +59,7 @@ static const struct cipher_plan *plan_for(struct registry *registry, const struc
     plan = host_allocate(offer->host, sizeof *plan);
     if (plan == NULL)
         return NULL;
-    cipher_plan_make(plan, cipher, offer->policy, &offer->host->allocator);
+    cipher_plan_make(plan, cipher_of(offer->algorithm), offer->policy, &offer->host->allocator);
     return publish(place, plan, offer->host);
 }
 
@@ -91,7 +81,7 @@ static struct offer unplanned_offer(struct registry *registry, size_t number)
 static bool plan_offer(struct registry *registry, struct offer *offer,
                        struct bid bids[DIRECTION_COUNT])
 {
-    if (offer->algorithm->cipher != NULL) {
+    if (cipher_of(offer->algorithm) != NULL) {
         offer->plan = plan_for(registry, offer);
         if (offer->plan == NULL)
             return false;
@@ -176,7 +166,7 @@ static enum verdict decide(struct registry *registry, struct offer *offer, size_
 {
     const struct algorithm *algorithm = offer->algorithm;
 
-    if (algorithm->cipher == NULL) {
+    if (cipher_of(algorithm) == NULL) {
         const enum verdict verdict = contest(registry, offer);
 
         return verdict == OURS && keep(registry, offer, number) == NULL ? NO_MEMORY : verdict;
@@ -184,7 +174,7 @@ static enum verdict decide(struct registry *registry, struct offer *offer, size_
     if (!default_provider_may_win(offer))
         return OURS;
 
-    uint8_t *verdict = &earlier->of[place_of(algorithm->cipher)][algorithm->mode];
+    uint8_t *verdict = &earlier->of[algorithm->cipher_place][algorithm->mode];
 
     if (*verdict == UNDECIDED)
         *verdict = (uint8_t)contest(registry, offer);
@@ -194,9 +184,10 @@ static enum verdict decide(struct registry *registry, struct offer *offer, size_
 static const OSSL_DISPATCH *list_functions(struct registry *registry, struct offer *offer,
                                            const struct operation_kind *kind, size_t number)
 {
+    const struct slot own = slot_of(number);
     const OSSL_DISPATCH slot[] = {
-        DISPATCH(kind->get_params_id, all_slots[number].get_params),
-        DISPATCH(kind->new_context_id, all_slots[number].new_context),
+        DISPATCH(kind->get_params_id, own.get_params),
+        DISPATCH(kind->new_context_id, own.new_context),
         {0},
     };
 

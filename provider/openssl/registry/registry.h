@@ -21,8 +21,11 @@ struct slot {
     int (*get_params)(OSSL_PARAM *params);
 };
 
-/* algorithms.pl makes these. Slot n calls the functions below for row n of the list. */
-extern const struct slot all_slots[ALGORITHM_COUNT];
+/*
+ * algorithms.pl makes these. Slot n calls the functions below for row n of the list. An array of
+ * slots would be relocated in every process.
+ */
+struct slot slot_of(size_t number);
 extern const struct mode *const all_modes[MODE_COUNT];
 
 void *registry_new_context(const struct provider *provider, size_t number);

@@ -75,12 +75,12 @@ static const struct kernel_traits *rival_for(const void *primitive,
 /* We have no kernel for them. */
 static bool uses_sm4_instructions(const struct offer *offer)
 {
-    return offer->algorithm->cipher == &sm4_cipher && offer->host->uses_sm4_instructions;
+    return cipher_of(offer->algorithm) == &sm4_cipher && offer->host->uses_sm4_instructions;
 }
 
 bool default_provider_may_win(const struct offer *offer)
 {
-    const struct cipher *cipher = offer->algorithm->cipher;
+    const struct cipher *cipher = cipher_of(offer->algorithm);
 
     return home_of(offer->algorithm, offer->host) == IN_DEFAULT_PROVIDER &&
            offer->policy->constant_time != CONSTANT_TIME_REQUIRED &&

@@ -94,15 +94,24 @@ struct kernel {
     size_t batch; /* blocks at once */
     enum tail tail;
 
-    set_key_fn *set_key; /* optional */
     bool set_key_wipes;  /* it is generated code, so a new key need not pay for wipe_stack */
+    set_key_fn *set_key; /* optional */
 
     const struct key_form *form; /* NULL if it reads the schedule */
 
-    kernel_fn *run[OP_COUNT]; /* the modes build what is missing from ECB */
+    /*
+     * NULL for an operation that it lacks, which the modes build from ECB. Not an array, since
+     * every process would wait for the loader to relocate all kernels' pointers.
+     */
+    kernel_fn *(*code_for)(enum operation operation);
     /* Optional, with TAIL_SCALED: CTR for a public counter, whose workspace is a counter_cache. */
     kernel_fn *caching_ctr;
 };
+
+static inline kernel_fn *ecb_code(const struct kernel *kernel, enum direction direction)
+{
+    return kernel->code_for(direction == ENCRYPT ? OP_ECB_ENCRYPT : OP_ECB_DECRYPT);
+}
 
 /* NULL if the kernel's `keys` is the schedule itself. */
 static inline prepare_fn *preparation_of(const struct kernel *kernel, enum direction direction)

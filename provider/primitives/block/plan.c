@@ -20,10 +20,9 @@ static const struct kernel *kernel_of(const struct candidate *candidate)
 
 bool kernel_can_do(const struct kernel *kernel, enum operation operation)
 {
-    const enum operation ecb = direction_of(operation) == ENCRYPT ? OP_ECB_ENCRYPT : OP_ECB_DECRYPT;
-
-    return kernel->run[operation] != NULL ||
-           (kernel->run[ecb] != NULL && (kernel->batch == 1 || !is_serial(operation)));
+    return kernel->code_for(operation) != NULL ||
+           (ecb_code(kernel, direction_of(operation)) != NULL &&
+            (kernel->batch == 1 || !is_serial(operation)));
 }
 
 static bool is_resident(const struct key_form *form)
@@ -166,7 +165,7 @@ static void plan_call(struct cipher_plan *plan, struct route *route, struct rout
     const struct key_form *form = kernel->form;
 
     route->constant_time &= kernel->traits.constant_time;
-    step->run = kernel->run[route->operation];
+    step->run = kernel->code_for(route->operation);
     step->uneven_bits = uneven_bits(step, route->operation);
     if (form != NULL && form->prepare[route->direction] != NULL) {
         const size_t place = place_form(plan, form);

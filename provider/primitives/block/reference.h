@@ -16,16 +16,22 @@
     }
 
 /* Defines `reference`. crypt_block must not be inlined, so that wipe_stack reaches its frame. */
-#define DEFINE_REFERENCE(kernel_name, cipher, make_schedule, crypt_block)                    \
-    REFERENCE_ECB(reference_encrypt, cipher, crypt_block, ENCRYPT)                           \
-    REFERENCE_ECB(reference_decrypt, cipher, crypt_block, DECRYPT)                           \
-    static const struct kernel reference = {                                                 \
-        .traits = {kernel_name, .constant_time = true, .kind = KERNEL_BLOCK,                 \
-                   .primitive = &(cipher)},                                                  \
-        .batch = 1,                                                                          \
-        .tail = TAIL_SCALED,                                                                 \
-        .set_key = (make_schedule),                                                          \
-        .run = {[OP_ECB_ENCRYPT] = reference_encrypt, [OP_ECB_DECRYPT] = reference_decrypt}, \
+#define DEFINE_REFERENCE(kernel_name, cipher, make_schedule, crypt_block)    \
+    REFERENCE_ECB(reference_encrypt, cipher, crypt_block, ENCRYPT)           \
+    REFERENCE_ECB(reference_decrypt, cipher, crypt_block, DECRYPT)           \
+    static kernel_fn *reference_code(enum operation operation)               \
+    {                                                                        \
+        if (operation == OP_ECB_ENCRYPT)                                     \
+            return reference_encrypt;                                        \
+        return operation == OP_ECB_DECRYPT ? reference_decrypt : NULL;       \
+    }                                                                        \
+    static const struct kernel reference = {                                 \
+        .traits = {kernel_name, .constant_time = true, .kind = KERNEL_BLOCK, \
+                   .primitive = &(cipher)},                                  \
+        .batch = 1,                                                          \
+        .tail = TAIL_SCALED,                                                 \
+        .set_key = (make_schedule),                                          \
+        .code_for = reference_code,                                          \
     }
 
 #endif

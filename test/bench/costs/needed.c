@@ -16,7 +16,7 @@ uint32_t operations_for(const struct kernel *kernel, enum work work)
             continue;
         if (work == WORK_SERIAL)
             return OP_BIT(operation);
-        if (kernel->run[operation] != NULL)
+        if (kernel->code_for(operation) != NULL)
             own |= OP_BIT(operation);
     }
     /* Plain CTR would understate a kernel whose long runs use the counter cache. */
@@ -48,10 +48,11 @@ struct rival_task task_for_rival(const struct kernel_traits *kernel, enum work w
         if (each->home != IN_DEFAULT_PROVIDER || each->since_minor > 0 ||
             !stands_for(each->mode, work))
             continue;
-        if (each->digest == rival->primitive)
-            return (struct rival_task){each->names, each->digest->block_bytes, .is_digest = true};
-        if (each->cipher == rival->primitive && each->key_bytes == COSTED_KEY_BYTES)
-            return (struct rival_task){each->names, each->cipher->block_bytes,
+        if (digest_of(each) == rival->primitive)
+            return (struct rival_task){each->names, digest_of(each)->block_bytes,
+                                       .is_digest = true};
+        if (cipher_of(each) == rival->primitive && each->key_bytes == COSTED_KEY_BYTES)
+            return (struct rival_task){each->names, cipher_of(each)->block_bytes,
                                        .key_bytes = COSTED_KEY_BYTES};
     }
     return (struct rival_task){0};

@@ -170,7 +170,7 @@ bool offer_open(struct offer *offer, const struct setup *setup, const char *name
     REQUIRE(EVP_CIPHER_get0_provider(offer->evp) == setup->sliced, "%s is not ours", name);
     offer->name = EVP_CIPHER_get0_name(offer->evp);
     offer->algorithm = listed_cipher(offer->name);
-    offer->cipher = offer->algorithm->cipher;
+    offer->cipher = cipher_of(offer->algorithm);
     offer->mode = mode_in(offer->name);
     offer->key_bytes = (size_t)EVP_CIPHER_get_key_length(offer->evp);
     offer->iv_bytes = (size_t)EVP_CIPHER_get_iv_length(offer->evp);
@@ -241,7 +241,7 @@ static void walk(const struct setup *setup, const struct setup *first_choice, bo
 
         if (mode == OFFER_MODE_COUNT || is_sealing_mode(mode) != seals ||
             is_passed_on(setup, name) ||
-            (setup->only_cipher != NULL && listed_cipher(name)->cipher != setup->only_cipher))
+            (setup->only_cipher != NULL && cipher_of(listed_cipher(name)) != setup->only_cipher))
             continue;
         /* OpenSSL silently drops an entry that has another algorithm's alias. */
         if (!CHECK(offer_open(&offer, first_choice, name) || offer_open(&offer, setup, name),
