@@ -48,6 +48,7 @@ static void check_name(const struct offer *offer)
         return;
     const bool is_ours = has_kernel(cipher);
     const bool allows_tables = setup_constant_time(tier) == CONSTANT_TIME_PREFERRED;
+    const bool has_known_losses = allows_tables && is_aes(offer) && tier->settings.tuning != NULL;
 
     if (offer->algorithm->family == FAMILY_SM4 && stock_keeps_sm4()) {
         CHECK(!is_ours, "%s [%s] displaces SM4's own instructions", offer->name, tier->label);
@@ -56,12 +57,12 @@ static void check_name(const struct offer *offer)
     }
     if (!allows_tables)
         CHECK(is_ours, "%s [%s] is left to OpenSSL's tables", offer->name, tier->label);
-    if (allows_tables && is_aes(offer) && tier->features == 0)
+    if (has_known_losses && tier->features == 0)
         CHECK(!is_ours, "%s [%s] does not fall back", offer->name, tier->label);
     if ((tier->features | CPU_SHA512) == CPU_ALL ||
         (is_aes(offer) && (aes_hardware & ~tier->features) == 0))
         CHECK(is_ours, "%s [%s] falls back", offer->name, tier->label);
-    if (allows_tables && is_aes(offer) && (tier->features & (CPU_SSSE3 | CPU_AESNI)) == CPU_SSSE3)
+    if (has_known_losses && (tier->features & (CPU_SSSE3 | CPU_AESNI)) == CPU_SSSE3)
         CHECK(is_ours == (offer->mode != AS_GCM), "%s [%s]: without AES-NI, GCM alone falls back",
               offer->name, tier->label);
     if (tier->features == 0 && oracle_knows(offer))
@@ -77,6 +78,15 @@ static void check_tier(const struct setup *setup)
 
     tier = setup;
     for_each_offer(&every_name, check_name);
+    /* Which tables win depends on the CPU's profile. */
+    if (setup_constant_time(setup) == CONSTANT_TIME_PREFERRED) {
+        struct setup generic = setup_open((struct setup_settings){
+            setup->settings.disable, .constant_time = "preferred", .tuning = "generic"});
+
+        tier = &generic;
+        for_each_offer(&every_name, check_name);
+        setup_close(&generic);
+    }
     setup_close(&every_name);
 }
 

@@ -226,9 +226,9 @@ static void check_digest(const struct setup *setup, EVP_MD *digest, const struct
 
 static void check_digest_kernel(const struct setup *setup, const EVP_MD *digest)
 {
-    const struct kernel_policy policy = {setup->features,
-                                         .constant_time = setup_constant_time(setup),
-                                         .avoids_512_bits = this_cpu_avoids_512_bits()};
+    const struct kernel_policy policy = {
+        setup->features, .constant_time = setup_constant_time(setup), .profile = this_cpu_profile(),
+        .avoids_512_bits = this_cpu_avoids_512_bits()};
     char kernel[64] = "";
     OSSL_PARAM params[] = {OSSL_PARAM_utf8_string("kernel", kernel, sizeof kernel), OSSL_PARAM_END};
     EVP_MD_CTX *context = EVP_MD_CTX_new();

@@ -107,8 +107,8 @@ static void check_without_memory(const struct sample *sample)
     heap.requests = heap.releases = 0;
     CHECK(is_right(context, sample) && heap.requests > heap.releases,
           "%s does not take a workspace once there is memory", sample->offer.label);
-    heap.requests = 0;
-    CHECK(is_right(context, sample) && heap.requests == 0, "%s does not keep its workspace",
+    heap.releases = 0;
+    CHECK(is_right(context, sample) && heap.releases == 0, "%s does not keep its workspace",
           sample->offer.label);
     EVP_CIPHER_CTX_free(context);
 }

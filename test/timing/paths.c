@@ -3,6 +3,7 @@
 #include "core/bytes.h"
 #include "support/check.h"
 #include "support/kernel_lookup.h"
+#include "support/this_cpu.h"
 
 enum {
     STITCHED_BLOCKS = 131, /* enough for a stitched kernel to use every power of H */
@@ -53,11 +54,9 @@ static void make_plan(struct cipher_plan *plan, const struct offer *offer)
     const char *name = setup->settings.kernels;
     const struct kernel_traits *named =
         name != NULL ? kernel_called(cipher_kernels(offer->cipher), name) : NULL;
-    const struct cpu_report report = cpu_read_report();
-    const struct cpu_model model = cpu_model_of(&report);
     const struct kernel_policy policy = {
         setup->features, setup_constant_time(setup), &named,
-        named != NULL,   profile_for(&model),        cpu_is_slowed_by_512_bits(&model)};
+        named != NULL,   this_cpu_profile(),         this_cpu_avoids_512_bits()};
 
     cipher_plan_make(plan, offer->cipher, &policy, NULL);
 }

@@ -7,6 +7,7 @@
 #include "primitives/block/plan.h"
 #include "primitives/hash/digest.h"
 #include "support/check.h"
+#include "support/this_cpu.h"
 
 enum {
     MOST_BYTES = 2 * MAX_BATCH_BYTES + MAX_BLOCK_BYTES,
@@ -102,11 +103,9 @@ static void check_in_force(const struct setup *setup, const struct profile *prof
 
 int main(void)
 {
-    const struct cpu_report report = cpu_read_report();
-    const struct cpu_model model = cpu_model_of(&report);
     struct setup setup = setup_open((struct setup_settings){0});
 
-    check_in_force(&setup, profile_for(&model));
+    check_in_force(&setup, this_cpu_profile());
     setup_close(&setup);
     for (const struct profile *profile = all_profiles; profile->name != NULL; profile++) {
         for (enum constant_time setting = CONSTANT_TIME_PREFERRED;
@@ -114,7 +113,7 @@ int main(void)
             setup = setup_open((struct setup_settings){
                 .tuning = profile->name, .constant_time = constant_time_name(setting)});
             policy = (struct kernel_policy){setup.features, setting, .profile = profile,
-                                            .avoids_512_bits = cpu_is_slowed_by_512_bits(&model)};
+                                            .avoids_512_bits = this_cpu_avoids_512_bits()};
             check_in_force(&setup, profile);
             for_each_offer(&setup, check_offer);
             for (const struct digest *const *digest = all_digests; *digest != NULL; digest++)

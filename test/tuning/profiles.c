@@ -207,9 +207,8 @@ static void check_names(const struct profile *profile, const char *detail)
             .host = {.allocator = {CRYPTO_malloc, CRYPTO_free}, .major_version = 4},
             .policy = {cpus[i / 2], setting, .profile = profile}};
 
-        /* Every modelled core has AVX2. Without it, whether a table wins does depend on the core.
-         */
-        if (profile->is_modelled && setting == CONSTANT_TIME_PREFERRED &&
+        /* Every named core has AVX2. Without it, whether a table wins depends on the core. */
+        if (profile != all_profiles && setting == CONSTANT_TIME_PREFERRED &&
             (cpus[i / 2] & CPU_AVX2) == 0)
             continue;
 
