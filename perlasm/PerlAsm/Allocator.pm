@@ -7,6 +7,7 @@ use experimental 'signatures';
 use Exporter 'import';
 use List::Util qw(head max);
 
+use PerlAsm::Allocator::Apart       qw(allocate_apart);
 use PerlAsm::Allocator::Instruction qw(allocate_instruction);
 use PerlAsm::Allocator::Join        qw(lay_out arrive sources_of);
 use PerlAsm::Allocator::Location    qw(is_register);
@@ -103,14 +104,22 @@ sub _branch ( $storage, $state, $branch ) {
     my $arms = $branch->{arms};
     my ( $layout, @code );
 
-    for my $i ( $branch->{unlikely} || !$arms->[1]{body}->@* ? ( 1, 0 ) : ( 0, 1 ) ) {
+    for my $i ( $branch->{unlikely}
+        || $branch->{wipes}
+        || !$arms->[1]{body}->@* ? ( 1, 0 ) : ( 0, 1 ) )
+    {
         my $arm     = $arms->[$i];
         my $sources = sources_of( $branch->{variables}, $arm->{updated} );
 
+        my $allocate = sub {
+            my $end = _block( $storage, $state->clone->narrow_to( $arm->{live_in} ), $arm->{body} );
+            $layout //= lay_out( $storage, $end, $branch->{live_out}, sources => $sources );
+            arrive( $storage, $end, $layout, $sources );
+        };
+
         local $storage->{code} = $code[$i] = [];
-        my $end = _block( $storage, $state->clone->narrow_to( $arm->{live_in} ), $arm->{body} );
-        $layout //= lay_out( $storage, $end, $branch->{live_out}, sources => $sources );
-        arrive( $storage, $end, $layout, $sources );
+        $branch->{wipes}
+            && $i == 0 ? allocate_apart( $storage, $layout, $allocate ) : $allocate->();
     }
     _place_arms( $storage, $branch, @code );
     return $layout;
@@ -146,7 +155,8 @@ sub _block ( $storage, $state, $nodes ) {
     return $state;
 }
 
-# Adds to the function its code and cold_code, the registers used, slot_bytes and result_registers.
+# Adds to the function its code and cold_code, the registers used, slot_bytes and result_registers,
+# and as `wiped` the start and size of each part of the frame that needs no more wiping.
 sub allocate ($function) {
     my $storage   = PerlAsm::Allocator::Storage->new($function);
     my $state     = PerlAsm::Allocator::State->new;
@@ -166,8 +176,8 @@ sub allocate ($function) {
     arrive( $storage, $state, $exit, $sources );
 
     $function->{result_registers} = [ $exit->{register_of}->@{@outputs} ];
-    $function->@{qw(code cold_code used slot_bytes)}
-        = $storage->@{qw(code cold_code used slot_bytes)};
+    $function->@{qw(code cold_code used slot_bytes wiped)}
+        = $storage->@{qw(code cold_code used slot_bytes wiped)};
     return;
 }
 

@@ -2,7 +2,7 @@
 # variables its body rebinds: a list of references to scalars and to arrays, which may nest.
 #
 #   loop    variables, initial, body, updated, code   repeats while the condition code holds
-#   branch  variables, arms (each a body and updated), code, unlikely
+#   branch  variables, arms (each a body and updated), code, unlikely, wipes
 # `initial` and `updated` give, by id, the values that become the variables.
 package PerlAsm::Control;
 use v5.32;
@@ -15,7 +15,7 @@ use PerlAsm::Recorder qw(current_function new_value record_nodes capture is_valu
 use PerlAsm::Scalar   qw(scalar_constant);
 use PerlAsm::Transfer qw(copy);
 
-our @EXPORT    = qw(do_while loop_while repeat branch rarely interleave interleave_each stagger);
+our @EXPORT = qw(do_while loop_while repeat branch rarely apart interleave interleave_each stagger);
 our @EXPORT_OK = qw(whole_value);
 
 sub _places (@carried) {
@@ -149,6 +149,16 @@ sub branch ( $condition, $carried, $if_so, $if_not = sub { } ) {
 # A branch whose first body is placed out of line, and bears the cost of joining.
 sub rarely ( $condition, $carried, $if_so, $if_not = sub { } ) {
     return _branch( $condition, $carried, [ $if_so, $if_not ], unlikely => 1 );
+}
+
+# A branch whose first body wipes the vector registers and spills that it alone needs, so that a call
+# which skips it need not. In a subroutine it is a plain one, since callers go by the registers left to wipe.
+sub apart ( $condition, $carried, $if_so, $if_not = sub { } ) {
+    return _branch(
+        $condition, $carried,
+        [ $if_so, $if_not ],
+        wipes => !current_function()->{is_subroutine}
+    );
 }
 
 # $time_of takes a stream's number, an instruction's number in it, and its length.

@@ -10,6 +10,7 @@ use warnings;
 use experimental 'signatures';
 
 use Exporter 'import';
+use List::Util qw(max);
 
 use PerlAsm::Features  qw(assembler_extensions);
 use PerlAsm::Output    qw(new_label);
@@ -18,7 +19,8 @@ use PerlAsm::Registers qw(register register_name registers_in callee_saved class
 use PerlAsm::Syntax    qw(pointer_to);
 use PerlAsm::Target    qw(has);
 
-our @EXPORT_OK = qw(frame_bytes memory_needs kernel_lines subroutine_lines);
+our @EXPORT_OK
+    = qw(zero_register zero_stores parts_to_wipe frame_bytes memory_needs kernel_lines subroutine_lines);
 
 # A call may take 4 KiB of stack, of which C needs the rest. Nor can such a frame skip a guard page.
 my $MOST_STACK_FRAME_BYTES = 3136;
@@ -57,7 +59,7 @@ sub _open_frame ( $bytes, $above ) {
         _frame_address_in_memory( $bytes, $above );
 }
 
-sub _zero_register ($number) {
+sub zero_register ($number) {
     my $class = class_of_register($number);
     my $name  = register_name( $number, { scalar => 4, vector => 16, mask => 8 }->{$class} );
     return "xor $name, $name"           if $class eq 'scalar';
@@ -67,26 +69,42 @@ sub _zero_register ($number) {
     return "vpxor $name, $name, $name";
 }
 
-sub _wipe_frame ( $start, $bytes, $step ) {
-    my $zero   = register_name( register('xmm0'), $step );
-    my $move   = $step == 64 ? 'vmovdqa64' : has('avx') ? 'vmovdqa' : 'movaps';
+# Stores a vector register that is zero, $step bytes at a time.
+sub zero_stores ( $register, $base, $start, $bytes, $step ) {
+    my $zero = register_name( $register, $step );
+    my $move = has('avx512') ? 'vmovdqa64' : has('avx') ? 'vmovdqa' : 'movaps';
+    return
+        map { "$move " . pointer_to( $step, $base, $start + $_ * $step ) . ", $zero" }
+        0 .. $bytes / $step - 1;
+}
+
+sub _wipe_range ( $base, $start, $bytes, $step ) {
+    my $zero   = register('xmm0');
     my $stride = 8 * $step;
     my $looped = $bytes > 3 * $stride ? $bytes - $bytes % $stride : 0;
-    my $stores = sub ( $base, $from, $count ) {
-        return
-            map { "$move " . pointer_to( $step, $base, $from + $_ * $step ) . ", $zero" }
-            0 .. $count - 1;
-    };
-    my @lines = (
-        _zero_register( register('xmm0') ),
-        $stores->( $start, $looped, ( $bytes - $looped ) / $step )
-    );
+    my @lines  = zero_stores( $zero, $base, $start + $looped, $bytes - $looped, $step );
     return @lines if !$looped;
 
     my $label = new_label();
-    return @lines, "mov ecx, $looped", "$label:", $stores->( "$start+rcx", -$stride, 8 ),
-        "sub ecx, $stride",
-        "jnz $label";
+    return @lines, "mov ecx, $looped", "$label:",
+        zero_stores( $zero, "$base+rcx", $start - $stride, $stride, $step ),
+        "sub ecx, $stride", "jnz $label";
+}
+
+# The start and size of each part of a frame, from $start to $end, that is not among those @wiped.
+sub parts_to_wipe ( $start, $end, @wiped ) {
+    my @parts;
+    for my $wiped ( ( sort { $a->[0] <=> $b->[0] } @wiped ), [ $end, 0 ] ) {
+        push @parts, [ $start, $wiped->[0] - $start ] if $wiped->[0] > $start;
+        $start = max( $start, $wiped->[0] + $wiped->[1] );
+    }
+    return @parts;
+}
+
+sub _wipe_frame ( $kernel, $bytes ) {
+    my @lines = map { _wipe_range( $kernel->{frame_base}, $_->@*, $kernel->{widest} ) }
+        parts_to_wipe( 0, $bytes, $kernel->{wiped}->@* );
+    return @lines ? ( zero_register( register('xmm0') ), @lines ) : ();
 }
 
 # The assembler is held to the function's features too, as a check on our own table of them.
@@ -147,9 +165,9 @@ sub kernel_lines ($kernel) {
         _uses_workspace($kernel) ? "mov rbp, $kernel->{workspace}" : ()
     );
     my @leave = (
-        $bytes  ? _wipe_frame( $kernel->{frame_base}, $bytes, $widest )                        : (),
+        _wipe_frame( $kernel, $bytes ),
         $framed ? ( 'mov rsp, ' . pointer_to( 8, 'rsp', $bytes ), ".cfi_def_cfa rsp, $above" ) : (),
-        ( map { _zero_register($_) } registers_in($wiped) ),
+        ( map { zero_register($_) } registers_in($wiped) ),
         $widest > 16 ? 'vzeroupper' : (),
         _pop_saved(@saved),
         'ret',

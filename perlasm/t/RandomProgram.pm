@@ -107,7 +107,7 @@ sub _random_steps ( $sizes, $depth ) {
     my @steps;
     for ( 0 .. rand( $depth ? 12 : 40 ) ) {
         if ( $depth < 3 && rand() < 0.12 ) {
-            my $kind   = (qw(repeat repeat branch rarely))[ rand 4 ];
+            my $kind   = (qw(repeat repeat branch rarely apart))[ rand 5 ];
             my @bodies = map { _random_steps( $sizes, $depth + 1 ) }
                 0 .. ( $kind eq 'repeat' ? 0 : rand 2 );
             push @steps,
@@ -129,7 +129,9 @@ sub new ( $package, $seed ) {
 
 sub _targets (@steps) {
     return map {
-        ref $_ eq 'ARRAY' ? $_->[1] : _targets( map { $_->@* } $_->{bodies}->@* )
+        ref $_ eq 'ARRAY'
+            ? $_->[1]
+            : _targets( map { $_->@* } $_->{bodies}->@* )
     } @steps;
 }
 
@@ -161,8 +163,8 @@ sub generate ( $self, $out, $in ) {
         my @carried = uniq map { \$pools{ $_->[0] }[ $_->[1] ] } _targets($step);
         return repeat( 3, \@carried, @bodies ) if $step->{kind} eq 'repeat';
         my ( $x, $y ) = $pools{s}->@[ $step->{on}->@* ];
-        return ( $step->{kind} eq 'branch' ? \&branch : \&rarely )
-            ->( $x <= $y, \@carried, @bodies );
+        my %branches = ( branch => \&branch, rarely => \&rarely, apart => \&apart );
+        return $branches{ $step->{kind} }->( $x <= $y, \@carried, @bodies );
     };
     _walk( $self->{steps}, \%pools, 1, $nested );
     store( at( $out, width() * $_ ),                         $pools{v}[$_] ) for keys $pools{v}->@*;

@@ -16,7 +16,7 @@ my $HIGH_BYTE_ABLE = register_set(qw(rax rbx rcx rdx));
 
 sub new ( $package, $function ) {
     my $self = bless {
-        $function->%{qw(classes sizes constants becomes prefers frame_base scratch_offset)},
+        $function->%{qw(classes sizes constants becomes prefers frame_base scratch_offset widest)},
         slots_offset => $function->{scratch_offset} + $function->{scratch_bytes},
         vector_move  => has('avx512') ? 'vmovdqa64' : has('avx') ? 'vmovdqa' : 'movaps',
         slot_bytes   => 0,
@@ -27,6 +27,7 @@ sub new ( $package, $function ) {
         reserved_set => 0,     # the registers among them
         contested    => $function->{contested} // 0,    # registers that some instructions must have
         used         => 0,
+        wiped        => [],
         code         => [],
         cold_code    => [],
     }, $package;
