@@ -8,6 +8,7 @@ use Exporter 'import';
 use List::Util qw(max);
 
 use PerlAsm;
+use bytewise::Maps qw(xor_tree);
 
 our @EXPORT_OK = qw(mix mix_into place_of);
 
@@ -45,7 +46,7 @@ sub mix_into ( $copies, $mapper, @terms ) {
             push @gathered, pshufb( $mapped, byte_constant(@order) );
         }
     }
-    my $sum = xor_all(@gathered);
+    my $sum = xor_tree(@gathered);
     return $is_split ? ( $sum, $copies->{fold}->($sum) ) : $sum;
 }
 

@@ -42,12 +42,16 @@ sub mix ( $target, $input ) {
     my @lookups = map { vpermi2b( $input, shared_table($_), shared_table( $_ + 1 ) ) } 0, 2;
     my $outputs = select_bits( byte_constant( (0xff) x 4, (0) x 4 ), @lookups );
     my %place   = looked_up_places();
-    unfused($target);    # or its XOR would split the first selection in two
-    for my $bit ( 0 .. 5 ) {
+    my $fetch   = sub ($bit) {
         my @starts = map { ( $place{ box_input( $_, $bit ) } - $bit ) % 64 } @BOXES;
-        $target ^= vpmultishiftqb( byte_constant(@starts), $outputs ) & byte_constant( 1 << $bit );
-    }
-    return $target;
+        return vpmultishiftqb( byte_constant(@starts), $outputs );
+    };
+    my @pairs
+        = map { unfused( select_bits( byte_constant( 1 << $_ ), $fetch->($_), $fetch->( $_ + 1 ) ) ) }
+        0, 2, 4;
+    my $four = unfused( select_bits( byte_constant(0x03), @pairs[ 0, 1 ] ) );
+    return unfused( unfused($target) ^ $pairs[2] & byte_constant(0x30) ) ^ $four
+        & byte_constant(0x0f);
 }
 
 my $ROUNDS = shared_block_crypt( 'des_permute', sub (@how) { crypt_expanded( \&mix, @how ) } );

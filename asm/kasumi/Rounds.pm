@@ -8,6 +8,9 @@ use Exporter 'import';
 
 use PerlAsm;
 use kasumi::SBoxes;
+use misty_family::PairedFL   qw(kasumi_fl);
+use misty_family::PairedKeys qw(key_word);
+use misty_family::PairedUnit qw(joined);
 
 our @EXPORT_OK = qw(kasumi);
 
@@ -41,18 +44,20 @@ sub _steps ( $unit, $direction ) {
     return $direction eq 'encrypt' ? @steps : reverse @steps;
 }
 
-sub _paired_fl ( $unit, $round, $half, @target ) {
-    $half = $unit->fl_and( $half, 1, 'by1', $round );
-    return $unit->fl_or( $half, 1, [ 'derived', $round + 2 ], @target );
+sub _paired_fl ( $unit, $round, $half, %more ) {
+    my @keys = ( key_word( 'by1', $round, 1 ), key_word( 'derived', $round + 2, 1 ) );
+    return kasumi_fl( $unit, $half, keys => \@keys, %more );
 }
 
 # An even round, and the odd one after it if any: no FL parts their FOs.
 sub _paired_step ( $unit, @rounds ) {
     return sub ($halves) {
         my ( $upper, $lower ) = $halves->@*;
-        ( $halves->[1], my $output )
-            = $unit->fo_rounds( \@rounds, _paired_fl( $unit, $rounds[0], $upper ), $lower );
-        $halves->[0] = _paired_fl( $unit, $rounds[1], $output, $upper ) if @rounds == 2;
+        my $keyed = _paired_fl( $unit, $rounds[0], $upper,
+            added => [ $unit->opening_keys( $rounds[0] ) ] );
+        ( $halves->[1], my @output ) = $unit->fo_rounds( \@rounds, $keyed, $lower );
+        $halves->[0] = _paired_fl( $unit, $rounds[1], joined(@output), target => $upper )
+            if @output;
     };
 }
 
@@ -62,8 +67,9 @@ sub _paired_steps ( $unit, $direction ) {
     return $nothing, [ map { _paired_step( $unit, $_, $_ + 1 ) } 0, 2, 4, 6 ], $nothing
         if $direction eq 'encrypt';
     my $opening = sub ($halves) {
-        my $output = $unit->fo_rounds( [7], $halves->[1], zero() );
-        $halves->[0] = _paired_fl( $unit, 7, $output, $halves->[0] );
+        my $keyed  = $halves->[1] ^ $unit->key_pair( $unit->opening_keys(7) );
+        my $output = $unit->fo_rounds( [7], $keyed, zero() );
+        $halves->[0] = _paired_fl( $unit, 7, $output, target => $halves->[0] );
     };
     return $opening, [ map { _paired_step( $unit, $_, $_ - 1 ) } 6, 4, 2 ],
         _paired_step( $unit, 0 );

@@ -7,6 +7,8 @@ use experimental 'signatures';
 use Exporter 'import';
 
 use misty1::SBoxes;
+use misty_family::PairedFL   qw(misty1_fl);
+use misty_family::PairedKeys qw(key_word);
 
 our @EXPORT_OK = qw(misty1 fl fl_keys);
 
@@ -46,39 +48,55 @@ sub _steps ( $unit, $direction ) {
     return $direction eq 'encrypt' ? @steps : reverse @steps;
 }
 
-sub _paired_fl_layer ( $unit, $direction, $layer, $halves ) {
-    my @for_and = ( [ 'key',     $layer ], [ 'derived', $layer + 2 ] );
-    my @for_or  = ( [ 'derived', $layer + 6 ], [ 'key', $layer + 4 ] );
-    for my $side ( 0, 1 ) {
-        my $half = $halves->[$side];
-        $half = $unit->fl_and( $half, 0, $for_and[$side]->@* ) if $direction eq 'encrypt';
-        $half = $unit->fl_or( $half, 0, $for_or[$side] );
-        $half = $unit->fl_and( $half, 0, $for_and[$side]->@* ) if $direction eq 'decrypt';
-        $halves->[$side] = $half;
+# The half that FO reads next in this direction, and the two rounds that follow a layer, if any.
+sub _source_side ($direction) { return $direction eq 'encrypt' ? 0 : 1 }
+
+sub _rounds_after ( $direction, $layer ) {
+    return grep { $_ >= 0 && $_ < 8 }
+        map { 2 * $layer + $_ } $direction eq 'encrypt' ? ( 0, 1 ) : ( -1, -2 );
+}
+
+# That half gains the next round's opening keys, and may lack @words as yet.
+sub _paired_fl_layer ( $unit, $direction, $layer, $halves, @words ) {
+    my @keys = (
+        [ key_word( 'key',     $layer ),     key_word( 'derived', $layer + 6 ) ],
+        [ key_word( 'derived', $layer + 2 ), key_word( 'key',     $layer + 4 ) ]
+    );
+    my ($next)     = _rounds_after( $direction, $layer );
+    my %for_source = ( words => $words[0], added => [ $unit->opening_keys($next) ] );
+    my $from       = _source_side($direction);
+    for my $side ( 1 - $from, $from ) {
+        $halves->[$side] = misty1_fl(
+            $unit, $direction, $halves->[$side],
+            keys => $keys[$side],
+            $side == $from ? %for_source : ()
+        );
     }
     return;
 }
 
-# A layer of FL and the two FOs that follow it in this direction.
-sub _paired_step ( $unit, $direction, $layer ) {
-    my $from   = $direction eq 'encrypt'       ? 0          : 1;
-    my @rounds = map { 2 * $layer + $_ } $from ? ( -1, -2 ) : ( 0, 1 );
+# The two FOs that follow a layer of FL in this direction, and the next layer.
+sub _paired_step ( $unit, $direction, $layer, $next_layer ) {
+    my $from   = _source_side($direction);
+    my @rounds = _rounds_after( $direction, $layer );
     return sub ($halves) {
-        _paired_fl_layer( $unit, $direction, $layer, $halves );
-        $halves->@[ 1 - $from, $from ]
-            = $unit->fo_rounds( \@rounds, $halves->@[ $from, 1 - $from, $from ] );
+        my $source = $unit->without_opening_keys( $rounds[0], $halves->[$from] );
+        ( $halves->[ 1 - $from ], my $words, $halves->[$from] )
+            = $unit->fo_rounds( \@rounds, $halves->@[ $from, 1 - $from ], $source );
+        _paired_fl_layer( $unit, $direction, $next_layer, $halves, $words );
     };
 }
 
 # The steps on a misty_family::PairedUnit: the first, a list of like ones, and the last.
 sub _paired_steps ( $unit, $direction ) {
     my @layers  = $direction eq 'encrypt' ? 0 .. 4 : reverse 0 .. 4;
-    my $opening = sub ($halves) { $halves->@* = reverse $halves->@* if $direction eq 'decrypt' };
-    my $closing = sub ($halves) {
-        _paired_fl_layer( $unit, $direction, $layers[4], $halves );
-        $halves->@* = reverse $halves->@* if $direction eq 'encrypt';
+    my $opening = sub ($halves) {
+        $halves->@* = reverse $halves->@* if $direction eq 'decrypt';
+        _paired_fl_layer( $unit, $direction, $layers[0], $halves );
     };
-    return $opening, [ map { _paired_step( $unit, $direction, $_ ) } @layers[ 0 .. 3 ] ], $closing;
+    my $closing = sub ($halves) { $halves->@* = reverse $halves->@* if $direction eq 'encrypt' };
+    return $opening, [ map { _paired_step( $unit, $direction, @layers[ $_, $_ + 1 ] ) } 0 .. 3 ],
+        $closing;
 }
 
 # `ko` and `ki` say which words of K and K' a round takes, counted from its own number.

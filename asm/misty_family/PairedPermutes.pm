@@ -1,7 +1,8 @@
 # A misty_family::PairedUnit on AVX-512, with the tables of misty_family::PermuteUnit.
 #
 # Between FI's stages the nine bits have their lowest three again above them, so that each index is
-# one shift away, and the seven have a vector of their own.
+# one shift away, and the seven have a vector of their own. Shifts and permutes share two ports, so the
+# order of the steps is worth a twentieth. This one came of a search, timed on Zen 5.
 package misty_family::PairedPermutes;
 use v5.32;
 use warnings;
@@ -10,7 +11,7 @@ use experimental 'signatures';
 use parent qw(misty_family::PairedUnit);
 
 use PerlAsm;
-use misty_family::PairedUnit  qw(key_word);
+use misty_family::PairedKeys  qw(key_word);
 use misty_family::PermuteUnit qw(look_up thirds_tables);
 use misty_family::Unit        qw(merged_tables);
 
@@ -26,8 +27,23 @@ sub _by_seven ( $index, $table ) {
     return _permuted( \&vpermi2b, $index, pack 'C*', map { $_ >> 9 } $table->@* );
 }
 
-# Returns the nine bits and the seven, with the key added. Bits above those are arbitrary.
-sub _first_stage ( $self, $words, @ki ) {
+sub _ends ( $low, $high ) { return select_bits( constant( pack 'v', 7 ), $low, $high ) }
+
+# The three indexes of the nine bits. In MISTY1 the last FI's S9 reaches only two of those bits, so
+# all the rest can be made before it has ended.
+sub _indexes ( $self, $words, $sum = undef, $rest = undef ) {
+    my $is_early = $sum && !$self->{cipher}{has_second_s7};
+    my ( $high, $low ) = map { psrlw( $is_early ? $rest : $words, $_ ) } 10, 7;
+    return $low, $high, _ends( $low, $high ) if !$is_early;
+
+    my $ends = unfused( _ends( $low, $high ) );
+    my @late = ( psrlw( $sum, 7 ), pslld( $sum, 9 ) );
+    return xor_all( $low, @late ), $high, xor_all( $ends, @late );
+}
+
+# Returns the nine bits, and the seven but for those, with the key added. Higher bits are arbitrary.
+sub _first_stage ( $self, $input, @ki ) {
+    my $words = unfused( $input->[0] );
     my ( $by_nine, $by_seven ) = merged_tables( $self->{cipher}, 0 );
     my @tables   = thirds_tables( [ map { $_ & 0x1ff | ( $_ & 7 ) << 9 } $by_nine->@* ] );
     my $nine_key = $self->key_pair(
@@ -36,28 +52,31 @@ sub _first_stage ( $self, $words, @ki ) {
         = $self->key_pair( map { [ key_word( 'derived', $_ ), key_word( 'derived', $_, 7 ) ] }
             @ki );
 
-    my ( $low, $high ) = map { psrlw( $words, $_ ) } 7, 10;
+    my @indexes = $self->_indexes( $input->@* );
+    my @parts   = map { _by_six( $indexes[$_], $tables[$_] ) } 1, 0;
+    my $plain   = unfused( $words & constant( pack 'v', 0x7f ) ^ $nine_key );
+    push @parts, _by_six( $indexes[2], $tables[2] );
     my $s7    = _by_seven( $words, [ map { $by_seven->[$_] ^ $_ << 9 } keys $by_seven->@* ] );
-    my $ends  = select_bits( constant( pack 'v', 7 ), $low, $high );
-    my @parts = map { _by_six( ( $low, $high, $ends )[$_], $tables[$_] ) } 0 .. 2;
-    my $plain = unfused( $words & constant( pack 'v', 0x7f ) ^ $nine_key ) ^ psllw( $words, 9 );
-    my $nine  = unfused( unfused( unfused($plain) ^ $parts[0] ) ^ $parts[1] ^ $parts[2] );
-    return $nine, unfused( $s7 ^ $seven_key ^ $nine );
+    my $first = unfused( $plain ^ psllw( $words, 9 ) ^ $parts[0] );
+    return unfused( $first ^ $parts[1] ^ $parts[2] ), unfused( $s7 ^ $seven_key );
 }
 
-sub fi_pair ( $self, $words, $addend, @ki ) {
-    my ( $nine,    $seven )    = $self->_first_stage( unfused($words), @ki );
+sub fi_pair ( $self, $input, $addend, @ki ) {
+    my ( $nine,    $seven )    = $self->_first_stage( $input, @ki );
     my ( $by_nine, $by_seven ) = merged_tables( $self->{cipher}, 1 );
     my @tables = thirds_tables($by_nine);
     $tables[2] = [ map { $tables[2][ $_ >> 3 | ( $_ & 7 ) << 3 ] } 0 .. 63 ];
 
-    my @indexes = ( $nine, map { psrlw( $nine, $_ ) } 3, 6 );
-    my @parts   = map { _by_six( $indexes[$_], $tables[$_] ) } 0 .. 2;
+    my $by_low = _by_six( $nine, $tables[0] );
+    $seven = unfused( $seven ^ $nine );
+    my $ends    = psrlw( $nine, 6 );
     my $top     = $self->{cipher}{has_second_s7} ? _by_seven( $seven, $by_seven ) : $seven;
-    my $first   = unfused( $seven & constant( pack 'v', 0x7f ) ^ $parts[0] );
-    my $sum     = unfused( $first ^ $parts[1] ^ $parts[2] );
-    my $rest    = unfused( unfused($addend) ^ psllw( $top, 9 ) ^ pslld( $top, 25 ) );
-    return unfused( pslld( $sum, 16 ) ^ $sum ^ $rest );
+    my $high    = psrlw( $nine, 3 );
+    my $first   = unfused( $seven & constant( pack 'v', 0x7f ) ^ $by_low );
+    my $raised  = psllw( $top, 9 );
+    my $by_high = _by_six( $high, $tables[1] );
+    my $rest    = unfused( unfused($addend) ^ $raised ^ pslld( $top, 25 ) );
+    return unfused( $first ^ $by_high ^ _by_six( $ends, $tables[2] ) ), $rest;
 }
 
 sub to_halves ( $, @vectors ) {

@@ -12,7 +12,7 @@ use experimental 'signatures';
 use parent qw(misty_family::PairedUnit);
 
 use PerlAsm;
-use misty_family::PairedUnit qw(key_word);
+use misty_family::PairedKeys qw(key_word);
 use misty_family::Unit       qw(merged_tables);
 
 my $NOTHING = 0x80;    # as an index of pshufb
@@ -87,10 +87,9 @@ sub _stage ( $self, $number, $words, @key ) {
     return $swapped ^ ( $sum ^ $plain );
 }
 
-sub fi_pair ( $self, $words, $addend, @ki ) {
+sub fi_pair ( $self, $input, $addend, @ki ) {
     my $key = $self->key_pair( map { [ key_word( 'derived', $_, 7 ) ] } @ki );
-    $words = $self->_stage( 1, $self->_stage( 0, $words, $key ) );
-    return pslld( $words, 16 ) ^ ( $words ^ $addend );
+    return $self->_stage( 1, $self->_stage( 0, $input->[0], $key ) ), $addend;
 }
 
 sub _halves_of ($blocks) {

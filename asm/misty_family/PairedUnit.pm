@@ -3,7 +3,9 @@
 #
 # FO is a chain in which each word is FI of the last but one, XOR the last. So two FIs are always
 # ready together, and two FOs in a row take three steps. A subclass supplies:
-#   fi_pair($words, $addend, @ki)   of the two FIs p and q, the pair (p, p XOR q), XOR $addend
+#   fi_pair($input, $addend, @ki)   two vectors, which `joined` makes the pair (p, p XOR q) of the
+#                                   two FIs, XOR $addend. $input lists their words, and then the
+#                                   two vectors that those were joined from, if they were
 #   to_halves(@vectors)             from blocks to a list of [left halves, right halves]
 #   to_blocks(@halves)              and back
 package misty_family::PairedUnit;
@@ -16,76 +18,37 @@ use List::Util qw(max);
 
 use PerlAsm;
 use kernels::Declare;
-use misty_family::Unit qw(schedule_word);
-use modes::Directions  qw(both_directions shared_block_crypt);
-use modes::Kernels     qw(parallel_operations);
-use modes::Wide        qw(wide_kernel);
-use modes::Words       qw(word_kernel);
+use misty_family::PairedKeys qw(sum_of_words key_word write_pairs);
+use modes::Directions        qw(both_directions shared_block_crypt);
+use modes::Kernels           qw(parallel_operations);
+use modes::Wide              qw(wide_kernel);
+use modes::Words             qw(word_kernel);
 
-our @EXPORT_OK = qw(key_word swap_word_bytes);
-
-# Describes a word of the key: word $index of the schedule's $list, rotated left and then masked.
-sub key_word ( $list, $index, $rotation = 0, $mask = 0xffff ) {
-    return [ $list, $index % 8, $rotation % 16, $mask ];
-}
+our @EXPORT_OK = qw(joined);
 
 sub swap_word_bytes ($vector) { return rotate_lanes_left( $vector, 8, 2 ) }
 
-# An operand whose left and right words are each the XOR of a list: a key_word, and then more
-# or numbers. The key's form is the pairs that the rounds ask for here, in that order.
-sub key_pair ( $self, @words ) {
-    my $slot = push( $self->{pairs}->@*, \@words ) - 1;
+sub joined ( $words, $rest ) { return unfused( pslld( $words, 16 ) ^ ( $words ^ $rest ) ) }
+
+# An operand whose left and right words `sub ($schedule)` gives. The key's form is the pairs that the
+# rounds ask for here, in that order.
+sub derived_pair ( $self, $pair ) {
+    my $slot = push( $self->{pairs}->@*, $pair ) - 1;
     return at( $self->{keys}, 4 * ( $slot - $self->{passed} ) )->splat(4);
 }
 
-sub _word_in_place ( $schedule, $place, $word ) {
-    return $word << 16 * $place if !ref $word;
-    my ( $list, $index, $rotation, $mask ) = $word->@*;
-    my $twice = load_scalar( schedule_word( $schedule, $list, $index ), 4 );
-    $twice = rotate_left( $twice, $rotation ) if $rotation;
-    return $twice & unpack 'l', pack 'L', $mask << 16 * $place;
-}
-
-sub _write_pairs ( $pairs, $form, $schedule ) {
-    for my $slot ( keys $pairs->@* ) {
-        my @terms;
-        for my $place ( 0, 1 ) {
-            push @terms,
-                map { _word_in_place( $schedule, $place, $_ ) } $pairs->[$slot][$place]->@*;
+# One whose words are each the XOR of a list of key_words.
+sub key_pair ( $self, @lists ) {
+    return $self->derived_pair(
+        sub ($schedule) {
+            map { sum_of_words( $schedule, 0, $_->@* ) } @lists;
         }
-        store( at( $form, 4 * $slot ), xor_all(@terms) );
-    }
-    return;
+    );
 }
 
 # The left (0) or right (1) word in both places.
 sub _twice ( $half, $place ) {
     return pshufb( $half, byte_constant( map { $_ & 13 | 2 * $place } 0 .. 15 ) );
-}
-
-# The two steps of FL: the right word takes the left AND a key, and the left takes the right OR a
-# key. What is taken may be rotated by one bit, which is a shift for bit 0 and one for the others.
-sub fl_and ( $self, $half, $rotation, @key ) {
-    my $sum = $half;
-    for my $part ( $rotation ? ( [ 17, 0xfffe ], [ 1, 1 ] ) : [ 16, 0xffff ] ) {
-        my $taken = $self->key_pair( [], [ key_word( @key, $rotation, $part->[1] ) ] );
-        $sum = unfused( $sum ^ pslld( $half, $part->[0] ) & $taken );
-    }
-    return $sum;
-}
-
-# It adds any @target too.
-sub fl_or ( $self, $half, $rotation, $key, @target ) {
-    my $ones = $self->key_pair( [ key_word( $key->@*, $rotation ) ], [] );
-    return unfused( xor_all( $half, @target ) ^ ( psrld( $half, 16 ) | $ones ) ) if !$rotation;
-
-    my $sum = unfused( xor_all( $half, $ones, @target ) );
-    for my $part ( [ 15, 0xfffe ], [ 31, 1 ] ) {
-        my ( $shift, $mask ) = $part->@*;
-        my $taken = $self->key_pair( [ key_word( $key->@*, 1, $mask ), $mask ], [] );
-        $sum = unfused( $sum ^ psrld( $half, $shift ) & $taken );
-    }
-    return $sum;
 }
 
 # KO word $nth of a round, as a list of one key_word or none.
@@ -96,20 +59,28 @@ sub _ko ( $self, $round, $nth ) {
 
 sub _ki ( $self, $round, $nth ) { return ( $round // 0 ) + $self->{cipher}{ki}[$nth] }
 
-# Returns $target XOR FO($source) under $round. With a $next round it also returns FO of that, XOR
-# @next_target. Each step's addend takes in the next step's KO, which keeps that off the long path.
-sub fo_rounds ( $self, $rounds, $source, $target, @next_target ) {
+# The lists of key_words that a round, if there is one, first adds to its source.
+sub opening_keys ( $self, $round ) {
+    return map { [ $self->_ko( $round, $_ ) ] } 0, 1;
+}
+
+sub without_opening_keys ( $self, $round, $keyed ) {
+    return $keyed ^ $self->key_pair( $self->opening_keys($round) );
+}
+
+# Takes a source with its opening_keys, and returns $target XOR FO of it under $round. With a $next
+# round it also returns FO of that, XOR @next_target, as fi_pair would. Each step's addend takes in
+# the next step's KO, which keeps that off the long path.
+sub fo_rounds ( $self, $rounds, $keyed, $target, @next_target ) {
     my ( $round, $next ) = $rounds->@*;
-    my $keyed = $source ^ $self->key_pair( map { [ $self->_ko( $round, $_ ) ] } 0, 1 );
+    my $source = $self->without_opening_keys( $round, $keyed );
 
     my @fourth = $self->_ko( $round, 3 );
     my $keys = $self->key_pair( [ $self->_ko( $round, 2 ) ], [ @fourth, $self->_ko( $next, 0 ) ] );
     my $offset = unfused( pslld( $target, 16 ) ^ $keys );
-    $keyed = $self->fi_pair(
-        $keyed,
-        _twice( $source, 1 ) ^ $offset,
-        map { $self->_ki( $round, $_ ) } 0, 1
-    );
+    my @ki     = map { $self->_ki( $round, $_ ) } 0, 1;
+    my @parts  = $self->fi_pair( [$keyed], _twice( $source, 1 ) ^ $offset, @ki );
+    $keyed = joined(@parts);
 
     my $third     = unfused( _twice( $keyed ^ $offset, 1 ) );
     my $left_word = $third ^ $target;
@@ -117,7 +88,9 @@ sub fo_rounds ( $self, $rounds, $source, $target, @next_target ) {
     my $addend = $third ^ _twice( $target, 1 );
     $keys = defined $next && load( $self->key_pair( map { [ $self->_ko( $next, $_ ) ] } 1, 2 ) );
     $addend ^= $keys if defined $next;
-    $keyed = $self->fi_pair( $keyed, $addend, $self->_ki( $round, 2 ), $self->_ki( $next, 0 ) );
+    @ki    = ( $self->_ki( $round, 2 ), $self->_ki( $next, 0 ) );
+    @parts = $self->fi_pair( [ $keyed, @parts ], $addend, @ki );
+    $keyed = joined(@parts);
 
     my $words = defined $next ? unfused( $keyed ^ $keys ) : $keyed;
     $target = $left_word & constant("\xff\xff\0\0") ^ pslld( $words, 16 );
@@ -125,7 +98,8 @@ sub fo_rounds ( $self, $rounds, $source, $target, @next_target ) {
 
     $addend = xor_all( _twice( $words, 1 ), @next_target );
     $addend ^= $self->key_pair( [ $self->_ko( $next, 3 ) ], [] ) if @fourth;
-    return $target, $self->fi_pair( $keyed, $addend, map { $self->_ki( $next, $_ ) } 1, 2 );
+    return $target,
+        $self->fi_pair( [ $keyed, @parts ], $addend, map { $self->_ki( $next, $_ ) } 1, 2 );
 }
 
 # Takes each block through a step, in turns, and returns the number of key_pairs that it reads.
@@ -207,8 +181,8 @@ sub kernels ( $class, $cipher, %how ) {
         name     => $how{form},
         features => [],
         bytes    => 4 * max( map { scalar $_->@* } values %pairs ),
-        encrypt  => sub (@pointers) { _write_pairs( $pairs{encrypt}, @pointers ) },
-        decrypt  => sub (@pointers) { _write_pairs( $pairs{decrypt}, @pointers ) },
+        encrypt  => sub (@pointers) { write_pairs( $pairs{encrypt}, @pointers ) },
+        decrypt  => sub (@pointers) { write_pairs( $pairs{decrypt}, @pointers ) },
     );
 }
 

@@ -8,6 +8,7 @@ use experimental 'signatures';
 use Exporter 'import';
 
 use PerlAsm;
+use PerlAsm::GF2     qw(gfni_matrix);
 use twofish::Algebra qw(mds_row mds_scaling);
 use twofish::Layout  qw(sbox_at);
 use twofish::Lookup  qw(look_up);
@@ -34,9 +35,10 @@ sub _by_rows ( $keys, $half ) {
     return ( $kept[0] ^ $kept[1] ) ^ ( $kept[2] ^ $kept[3] );
 }
 
-# Likewise. The top bit chooses last, since a mask is slow to make.
+# Likewise. The top bit chooses last, spread by GFNI, since a mask is slow to make.
 sub _by_permutes ( $quarters, $half ) {
-    my $index = widen( $half, 64 );
+    my $index   = widen( $half, 64 );
+    my $is_high = gf2p8affineqb( $half, byte_constant(0x80), 0 );
     my @kept;
     for my $box ( 0 .. 3 ) {
         for my $top ( 0, 1 ) {
@@ -46,7 +48,7 @@ sub _by_permutes ( $quarters, $half ) {
                 = $box ? select_bits( _places_mask($box), $entries, $kept[$top] ) : $entries;
         }
     }
-    return vpblendmb( @kept, { mask => vpmovb2m($half) } );
+    return unfused( select_bits( $is_high, map { unfused($_) } reverse @kept ) );
 }
 
 # Each lane's sum over its rows of an S-box: the even ones in the first, and the odd in the second.
@@ -111,7 +113,26 @@ sub _gather ( $products, $place_of, $factor, $nth ) {
     return pshufb( $products->{$factor}, byte_constant(@from) );
 }
 
+# One block has its half in both qwords, which GFNI can scale by 5 and by 7 at once. Each row has
+# three such terms, and one of 4.
+sub _apply_mds_to_copies ($entries) {
+    my $matrices = byte_constant( map { gfni_matrix( mds_scaling($_) ) } 5, 7 );
+    my @products = ( gf2p8affineqb( $entries, $matrices, 0 ), scaled( $entries, 4 ) );
+    my @orders;
+    for my $byte ( 0 .. 15 ) {
+        my @terms = sort { $b->[0] <=> $a->[0] } _row_terms( $byte % 4 );
+        $orders[$_][$byte]
+            = _place_of( $byte % 8 >> 2, $terms[$_][1] ) + ( $terms[$_][0] == 7 ? 8 : 0 )
+            for keys @terms;
+    }
+    my @terms
+        = map { pshufb( $products[ $_ == 3 ? 1 : 0 ], byte_constant( $orders[$_]->@* ) ) } 0 .. 3;
+    return unfused( $terms[0] ^ $terms[1] ) ^ $terms[2] ^ $terms[3];
+}
+
 sub _apply_mds ( $entries, $place_of ) {
+    return _apply_mds_to_copies($entries) if has('gfni') && width() == 16;
+
     my $products = { _products($entries) };
     my $term     = sub (@which) { _gather( $products, $place_of, @which ) };
     my $first    = $term->( 5, 0 ) ^ $term->( 5, 1 );

@@ -31,8 +31,12 @@ sub rotate_one_word ( $half, $word, $count ) {
 # The rest of a round, given the results of g.
 sub finish_round ( $direction, $subkeys, $t, $written ) {
     my ( $after, $before ) = $direction eq 'encrypt' ? ( 0, 1 ) : ( 1, 0 );
-    my $f = paddd( paddd( $t, broadcast( $subkeys, 8 ) ),
-        paddd( pshufd( $t, 0xb1 ), $t & for_one_word( 1, 0xffffffff ) ) );
+    my $swapped = pshufd( $t, 0xb1 );
+    my $f
+        = has('avx512')
+        ? paddd( paddd( vpsllvd( $t, for_one_word( 1, 1 ) ), broadcast( $subkeys, 8 ) ), $swapped )
+        : paddd( paddd( $t,                                  broadcast( $subkeys, 8 ) ),
+        paddd( $swapped, $t & for_one_word( 1, 0xffffffff ) ) );
     return rotate_one_word( rotate_one_word( $written, $before, 1 ) ^ $f, $after, 31 );
 }
 
@@ -95,13 +99,13 @@ wide_kernel(
     both_directions( \&crypt_twos ),
 );
 
-# Only AVX2 has a use for a second lane.
+# AVX2 has a use for a second lane, and GFNI for a second qword.
 sub load_half ($memory) {
-    return has('avx2') && !has('vbmi') ? broadcast( $memory, 8 ) : load( $memory, 8 );
+    return has('avx2') ? broadcast( $memory, 8 ) : load( $memory, 8 );
 }
 
 my @ONE_BLOCK_TARGETS = (
-    { name => 'twofish-oneblock-vbmi',  features => [qw(vbmi gfni)] },
+    { name => 'twofish-oneblock-vbmi',  features => [qw(vbmi gfni)], width => 16 },
     { name => 'twofish-oneblock-avx2',  features => ['avx2'] },
     { name => 'twofish-oneblock-avx',   features => ['avx'],   form => 'twofish-rows-avx' },
     { name => 'twofish-oneblock-ssse3', features => ['ssse3'], form => 'twofish-rows-sse2' },

@@ -14,10 +14,12 @@ sub scaled ( $factor, $bytes ) {
     return gf2p8affineqb( $bytes, byte_constant( gfni_matrix($scaling) ), 0 );
 }
 
+# Each byte's top bit is spread by GFNI, since a trip through a mask register outlasts the lookups.
 sub substitute ($bytes) {
     my @quarters = map { constant($_) } unpack '(a64)4', pack 'C*', map { sbox($_) } 0 .. 255;
+    my $is_high  = gf2p8affineqb( $bytes, byte_constant(0x80), 0 );
     my @halves   = map { vpermi2b( $bytes, @quarters[ $_, $_ + 1 ] ) } 0, 2;
-    return vpblendmb( @halves, { mask => vpmovb2m($bytes) } );
+    return unfused( select_bits( $is_high, reverse @halves ) );
 }
 
 # Where a byte comes from when each row moves right by so many columns.
