@@ -46,6 +46,7 @@ sub add_members ( $name, %members ) {
 
 # Generates the function that has this role in the kernel that $target names.
 sub kernel_function ( $target, $role, $arguments, $body ) {
+    return if ( $target->{shares} // {} )->{$role};
     my $symbol = _symbol( $target->{name}, $role );
     kernel(
         $target->%{qw(features width constant_time safe_because workspace returns)},

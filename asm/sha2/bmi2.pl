@@ -7,7 +7,7 @@ use experimental 'signatures';
 use PerlAsm;
 use kernels::Declare;
 use sha2::Definition    qw(variant round_constants add_words small_sigma);
-use sha2::Rounds        qw(round_of_paired_block round_of_lone_block);
+use sha2::Rounds        qw(round_of_paired_block round_of_lone_block shallow_round);
 use sha_family::Scalars qw(scalar_kernel);
 
 # SHA-256's second small sigma of one half of a vector, in the other half. With each word doubled,
@@ -38,8 +38,11 @@ sub next_words ( $size, @w ) {
 
 # The rounds that take one lane's words from the vector of sums at $sums.
 sub rounds_from ( $v, $sums ) {
-    my $size  = $v->[0]->bytes;
-    my $round = width() == 16 ? \&round_of_lone_block : \&round_of_paired_block;
+    my $size = $v->[0]->bytes;
+    my $round
+        = $v->@* == 8   ? \&shallow_round
+        : width() == 16 ? \&round_of_lone_block
+        :                 \&round_of_paired_block;
     $round->( $v, $sums->plus( $size * $_ ) ) for 0 .. 16 / $size - 1;
     return;
 }
@@ -92,25 +95,20 @@ sub schedule_among_rounds ( $v, $list, @w ) {
     return;
 }
 
-sub working_variables ($words) { return [ $words->@*, $words->[1] ^ $words->[2] ] }
-
 sub list_bytes ($size) { return 2 * $size * variant($size)->{rounds} }
 
-sub lone_block ( $words, @w ) {
-    my $v    = working_variables($words);
+sub lone_block ( $v, @w ) {
     my $list = scratch( 16 * @w );
     schedule_among_rounds( $v, $list, @w );
     return last_rounds( $v, $list, 16 * @w );
 }
 
-sub first_of_pair ( $list, $words, @w ) {
-    my $v = working_variables($words);
+sub first_of_pair ( $list, $v, @w ) {
     schedule_among_rounds( $v, $list, @w );
     return last_rounds( $v, $list->plus( list_bytes( $v->[0]->bytes ) - 32 * @w ), 32 * @w );
 }
 
-sub second_of_pair ( $list, $words ) {
-    my $v = working_variables($words);
+sub second_of_pair ( $list, $v ) {
     return last_rounds( $v, $list->plus(16), list_bytes( $v->[0]->bytes ) );
 }
 
@@ -133,19 +131,31 @@ my @TARGETS = (
         primitive => 'sha512_digest',
         size      => 8
     },
+    {
+        name      => 'sha512-shallow-avx512',
+        features  => [qw(avx512 bmi2)],
+        primitive => 'sha512_digest',
+        size      => 8,
+        shallow   => 1,
+
+        # Beside a busy sibling thread a short message goes by its count of instructions.
+        shares => { map { $_ => 'sha512-bmi2-avx512' } qw(compress_short finish) }
+    },
 );
 
 for my $target (@TARGETS) {
     my $size = $target->{size};
+    my $start
+        = sub ($words) { [ $words->@*, $target->{shallow} ? () : $words->[1] ^ $words->[2] ] };
     scalar_kernel(
         $target,
-        name           => "sha2_$size",
-        word_bytes     => $size,
-        digest_sizes   => variant($size)->{digest_sizes},
-        list_bytes     => list_bytes($size),
-        lone_block     => \&lone_block,
-        first_of_pair  => \&first_of_pair,
-        second_of_pair => \&second_of_pair,
+        name          => $target->{name} =~ tr/-/_/r,
+        word_bytes    => $size,
+        digest_sizes  => variant($size)->{digest_sizes},
+        list_bytes    => list_bytes($size),
+        lone_block    => sub ( $words, @w ) { lone_block( $start->($words), @w ) },
+        first_of_pair => sub ( $list, $words, @w ) { first_of_pair( $list, $start->($words), @w ) },
+        second_of_pair => sub ( $list, $words ) { second_of_pair( $list, $start->($words) ) },
     );
 }
 write_kernels();
