@@ -6,6 +6,8 @@ use experimental 'signatures';
 
 use Exporter 'import';
 
+use aes::Rounds qw(holding_keys);
+
 our @EXPORT_OK = qw(fused_targets hashing_targets);
 
 my @TARGETS = (
@@ -24,7 +26,8 @@ my %HASHING = (
 
 # Each is also a cipher for modes::Run.
 sub fused_targets ($mode) {
-    my %shape = ( constant_time => 1, block_bytes => 16, vectors => 8 );
+    my %shape
+        = ( constant_time => 1, block_bytes => 16, vectors => 8, around_batches => \&holding_keys );
     return map { +{ $_->%*, %shape, name => "$_->{block}-$mode" } } @TARGETS;
 }
 

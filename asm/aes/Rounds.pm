@@ -10,8 +10,8 @@ use Offsets;
 use PerlAsm;
 
 our @EXPORT_OK = qw(
-    rounds_field round_keys round_key apply_round middle_rounds last_round finish_rounds
-    crypt_vectors
+    rounds_field round_keys round_key holding_keys apply_round middle_rounds last_round
+    finish_rounds crypt_vectors
 );
 
 sub rounds_field ($schedule) {
@@ -30,9 +30,18 @@ sub round_keys ($schedule) {
 
 # Key $index as an operand; -1 is the last.
 sub round_key ( $keys, $index ) {
+    return $keys->{held}[$index]->as( width() ) if $keys->{held};
     my $key
         = $index < 0 ? at( $keys->{end}, 16 * ( $index + 1 ) ) : at( $keys->{start}, 16 * $index );
     return $key->aligned->splat(16);
+}
+
+# Runs a loop with the keys in registers, if there are 32. On Zen 5 a broadcast to 512 bits takes a
+# turn on the ports of AES, which costs a tenth of the speed.
+sub holding_keys ( $keys, $loop ) {
+    return $loop->() if !has('avx512');
+    local $keys->{held} = [ map { load( round_key( $keys, $_ ) ) } 0 .. 13, -1 ];
+    return $loop->();
 }
 
 sub _shared ( $key, @vectors ) { return @vectors > 1 ? load($key) : $key }

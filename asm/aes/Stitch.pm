@@ -11,7 +11,7 @@ use Exporter 'import';
 
 use PerlAsm;
 use aes::CounterCache;
-use aes::Rounds    qw(round_key apply_round finish_rounds);
+use aes::Rounds    qw(round_key holding_keys apply_round middle_rounds finish_rounds);
 use ghash::Hash    qw(group_vectors group_blocks);
 use modes::Counter qw(counter_vectors);
 use modes::Pass;
@@ -20,6 +20,7 @@ use modes::Run qw(run_rest);
 our @EXPORT_OK = qw(plain_counters cached_counters crypt_and_hash);
 
 my $COMMON_ROUNDS = 9;    # before the key sizes part ways
+my $FEWEST_ROUNDS = 10;
 my $MOST_ROUNDS   = 14;
 
 # Sources of counter blocks, from $ahead blocks after the one in $first:
@@ -50,17 +51,42 @@ sub _carried ($job) {
     ];
 }
 
-# Counter mode on one pass, with the instructions of $other_work spread among its rounds.
+# With registers to spare, the text joins the last round's key beforehand.
+sub _last_round ( $keys, $pass, @states ) {
+    return $pass->put_xored( finish_rounds( 'encrypt', $keys, $MOST_ROUNDS - 1, @states ) )
+        if !has('avx512');
+
+    my $closing = load( round_key( $keys, -1 ) );
+    for my $i ( keys @states ) {
+        $states[$i] = aesenclast( $states[$i], $closing ^ $pass->input($i) );
+        $pass->put( $i, $states[$i] );
+    }
+    return @states;
+}
+
+# Counter mode on one pass, with the instructions of $other_work spread among the rounds that every
+# key has, or among all of them if the job knows its `key_rounds`. Returns the output.
 sub _crypt_pass ( $job, $pass, $other_work = sub { } ) {
-    my ( $keys, $counters ) = $job->@{qw(keys counters)};
+    my ( $keys, $counters, $known ) = $job->@{qw(keys counters key_rounds)};
     my @states = $counters->{take}->( $pass->vectors );
-    my $woven  = $job->{woven_rounds};
     my $rounds = sub {
         @states = apply_round( 'encrypt', round_key( $keys, $_ ), @states )
-            for $counters->{rounds} + 1 .. $woven;
+            for $counters->{rounds} + 1 .. ( $known ? $known - 1 : $COMMON_ROUNDS );
     };
-    interleave( $rounds, $other_work );
-    return $pass->put_xored( finish_rounds( 'encrypt', $keys, $woven, @states ) );
+    my $finish = sub {
+        @states = middle_rounds( 'encrypt', $keys, $COMMON_ROUNDS, @states ) if !$known;
+        @states = _last_round( $keys, $pass, @states );
+    };
+
+    # In place, a hash of the input must have read it all before the first store.
+    if ( $known && has('avx512') && $job->{hashed} eq 'output' ) {
+        interleave( sub { $rounds->(); $finish->() }, $other_work );
+    }
+    else {
+        interleave( $rounds, $other_work );
+        $finish->();
+    }
+    return @states;
 }
 
 # Returns the group's output.
@@ -71,6 +97,17 @@ sub _crypt_group ( $job, @other_work ) {
     return @output;
 }
 
+# Runs a copy of $steps that knows the key's rounds, if they are among these.
+sub _for_key_rounds ( $job, $steps, $rounds = undef, @others ) {
+    return $steps->() if !$rounds;
+    return branch(
+        $job->{keys}{rounds} == $rounds,
+        _carried($job),
+        sub { local $job->{key_rounds} = $rounds; $steps->() },
+        sub { _for_key_rounds( $job, $steps, @others ) }
+    );
+}
+
 # Crypts and hashes for as long as a whole group is left to crypt.
 # Each group's output goes to $take.
 sub _stitch ( $job, $take = sub (@) { } ) {
@@ -79,13 +116,14 @@ sub _stitch ( $job, $take = sub (@) { } ) {
     my $steps = sub { $job->{hash}->take_steps( \$job->{run}{blocks}, _carried($job), $step ) };
     return $steps->() if !$job->{counters}{rounds};
 
-    # The long runs of a caching kernel repay a copy that spreads the hash over all of AES-256.
-    my $longer = sub { local $job->{woven_rounds} = $MOST_ROUNDS - 1; $steps->() };
-    return branch( $job->{keys}{rounds} == $MOST_ROUNDS, _carried($job), $longer, $steps );
+    # The long runs of a caching kernel repay such copies.
+    my $copies
+        = sub { _for_key_rounds( $job, $steps, $MOST_ROUNDS, has('avx512') ? $FEWEST_ROUNDS : () ) };
+    return $job->{holds_output} ? $copies->() : holding_keys( $job->{keys}, $copies );
 }
 
 # Less than a group is left, which is hashed from the registers that it passes through.
-sub _crypt_rest ( $job, $hashed ) {
+sub _crypt_rest ($job) {
     my ( $hash, $target ) = $job->@{qw(hash target)};
     my %shape
         = ( $target->%{qw(tail exact masked)}, block_bytes => 16, vectors => group_vectors() );
@@ -99,7 +137,7 @@ sub _crypt_rest ( $job, $hashed ) {
         my $absorb_input = sub {
             $absorb->( map { $pass->input($_) } @places );
         };
-        return _crypt_pass( $job, $pass, $absorb_input ) if $hashed eq 'input';
+        return _crypt_pass( $job, $pass, $absorb_input ) if $job->{hashed} eq 'input';
         my @text = _crypt_pass( $job, $pass );
         return $absorb->( map { $pass->cut( $_, $text[$_] ) } @places );
     };
@@ -116,25 +154,34 @@ sub _crypt_rest ( $job, $hashed ) {
     return branch( $job->{run}{blocks} != 0, _carried($job), $several );
 }
 
-# With 32 registers the output is hashed from them: a misaligned store is slow to read back.
-sub _hash_behind ($job) {
+sub _hash_behind ( $job, $holds_output ) {
     my $hash = $job->{hash};
-    my $hold = sub (@output) { $hash->hold(@output) if has('avx512') };
+    my $hold = sub (@output) { $hash->hold(@output) if $holds_output };
+    local $job->{holds_output} = $holds_output;
     $hold->( _crypt_group($job) );
     _stitch( $job, $hold );
     $hash->absorb_groups(1);
     return $hash->hold;
 }
 
+# With 32 registers the output may be hashed from them, since Zen 4 is slow to read a misaligned
+# store back. In a long run that is aligned, the round keys have more use for them.
+sub _hash_output ($job) {
+    my $held = sub { _hash_behind( $job, has('avx512') ) };
+    return $held->() if !has('avx512') || !$job->{counters}{rounds};
+    return branch(
+        no_bits( $job->{run}{out}, width() - 1 ), _carried($job),
+        sub { _hash_behind( $job, 0 ) },          $held
+    );
+}
+
 # Takes the `target`, the round `keys`, the `run` of in, out and blocks, which is advanced and may be
 # empty, the `counters`, and as `hash` a ghash::Hash of what is $hashed: the `input` or the `output`.
 sub crypt_and_hash ( $hashed, %job ) {
-    my $job = { %job, woven_rounds => $COMMON_ROUNDS };
-    if ( $hashed eq 'output' ) {
-        branch( $job{run}{blocks} >= group_blocks(), _carried($job), sub { _hash_behind($job) } );
-    }
-    else { _stitch($job) }
-    return _crypt_rest( $job, $hashed );
+    my $job = { %job, hashed => $hashed };
+    apart( $job{run}{blocks} >= group_blocks(),
+        _carried($job), sub { $hashed eq 'output' ? _hash_output($job) : _stitch($job) } );
+    return _crypt_rest($job);
 }
 
 1;

@@ -6,7 +6,7 @@ use warnings;
 use experimental 'signatures';
 
 use PerlAsm;
-use aes::Rounds qw(round_keys crypt_vectors);
+use aes::Rounds qw(round_keys holding_keys crypt_vectors);
 use kernels::Declare;
 use modes::Directions qw(both_directions);
 use modes::Kernels    qw(parallel_operations);
@@ -30,13 +30,14 @@ my @TARGETS = (
 
 for my $target (@TARGETS) {
     wide_kernel(
-        primitive     => 'aes_cipher',
-        operations    => [ parallel_operations() ],
-        form          => 'aes-inverse-avx',
-        constant_time => 1,
-        block_bytes   => 16,
-        vectors       => 8,
-        setup         => \&round_keys,
+        primitive      => 'aes_cipher',
+        operations     => [ parallel_operations() ],
+        form           => 'aes-inverse-avx',
+        constant_time  => 1,
+        block_bytes    => 16,
+        vectors        => 8,
+        setup          => \&round_keys,
+        around_batches => \&holding_keys,
         both_directions( \&crypt_vectors ),
         $target->%*,
     );

@@ -6,7 +6,7 @@ use experimental 'signatures';
 
 use PerlAsm;
 use aes::CounterCache;
-use aes::Rounds qw(round_keys finish_rounds);
+use aes::Rounds qw(round_keys holding_keys finish_rounds);
 use kernels::Declare;
 use modes::Run qw(run_passes);
 
@@ -33,10 +33,16 @@ sub caching_ctr ( $keys, $counter, $table ) {
 
 for my $target (@TARGETS) {
     my $body = sub ( $schedule, $out, $in, $blocks, $counter, $table ) {
+        my $keys = round_keys($schedule);
         run_passes(
-            { $target->%*, block_bytes => 16, vectors => $VECTORS },
-            caching_ctr( round_keys($schedule), $counter, $table ),
-            { in => $in, out => $out, blocks => $blocks }
+            {
+                $target->%*,
+                block_bytes    => 16,
+                vectors        => $VECTORS,
+                around_batches => \&holding_keys
+            },
+            caching_ctr( $keys, $counter, $table ),
+            { in => $in, out => $out, blocks => $blocks, keys => $keys }
         );
     };
     kernel_function( { $target->%*, constant_time => 1 }, 'ctr_caching', 6, $body );

@@ -6,28 +6,17 @@ use v5.32;
 use warnings;
 use experimental 'signatures';
 
-use Offsets;
 use PerlAsm;
-use aes::Fused   qw(hashing_targets);
-use aes::Rounds  qw(round_keys crypt_vectors);
-use aes::Stitch  qw(plain_counters cached_counters crypt_and_hash);
-use ghash::Field qw(reverse_bytes add_product reduce multiply);
+use aes::Fused    qw(hashing_targets);
+use aes::GcmState qw(field count keys_of table_of);
+use aes::Rounds   qw(crypt_vectors);
+use aes::Stitch   qw(plain_counters cached_counters crypt_and_hash);
+use ghash::Field  qw(reverse_bytes add_product reduce multiply);
 use ghash::Hash;
 use ghash::Powers qw(table_middle power powers_before);
 use kernels::Declare;
 use modes::Counter qw(counter_vectors);
 use modes::Pieces  qw(load_pieces store_pieces pieces_of_block block_of_pieces);
-
-sub field ( $message, $name ) { return at( $message, offset_of( 'gcm_message', $name ) )->aligned }
-
-sub count ( $message, $name ) { return load_scalar( field( $message, $name )->public ) }
-
-sub keys_of ($key) {
-    return round_keys(
-        load_scalar( at( $key, offset_of( 'gcm_key', 'cipher.storage' ) )->public ) );
-}
-
-sub table_of ($key) { return at( $key, offset_of( 'gcm_key', 'hash.table' ) ) }
 
 # This comes before the whole blocks. Their rounds then hide its latency, and in place their last
 # masked store cannot hold up its loads.

@@ -45,7 +45,11 @@ sub encrypt ( $target, $key, $counter, $run, $ ) {
         $pass->put_xored(
             finish_rounds( 'encrypt', $keys, 0, $counters->{take}->( $pass->vectors ) ) );
     };
-    return run_passes( $target, { $counters->%{carried}, pass => $pass_of }, $run );
+    return run_passes(
+        $target,
+        { $counters->%{carried}, pass => $pass_of },
+        { $run->%*,              keys => $keys }
+    );
 }
 
 sub decrypt ( $target, $key, $counter, $run, $state ) {

@@ -1,4 +1,4 @@
-generators += files('aesni.pl', 'caching.pl', 'ccm.pl', 'gcm.pl', 'gcm_siv.pl', 'ocb.pl',
+generators += files('aesni.pl', 'caching.pl', 'ccm.pl', 'fragments.pl', 'gcm.pl', 'gcm_fragments.pl', 'gcm_siv.pl', 'ocb.pl',
                     'schedule.pl', 'serial.pl', 'xts.pl')
 
 # For CPUs without AES-NI.

@@ -39,7 +39,7 @@ sub add_to_sum ( $call, @vectors ) {
 }
 
 sub crypt_pass ( $call, $pass, @steps ) {
-    my ( $work, $keys ) = $call->@{qw(work keys)};
+    my ( $work,    $keys )    = $call->@{qw(work keys)};
     my ( $opening, $closing ) = map { $_->as( width() ) } $call->@{qw(opening closing)};
     my $direction = $work eq 'decrypt' ? 'decrypt' : 'encrypt';
     my @states;
@@ -75,8 +75,8 @@ sub part_of_batch ( $call, $pass ) {
 
 sub run_blocks ( $target, $work, @arguments ) {
     my ( $key, $state, $out, $in, $blocks, $schedule ) = @arguments;
-    my $run    = { in => $in, out => $out, blocks => $blocks };
     my $keys   = round_keys($schedule);
+    my $run    = { in => $in, out => $out, blocks => $blocks, keys => $keys };
     my $base   = broadcast( member( $state, 'base' ), 16 );
     my $number = load_scalar( member( $state, 'blocks' )->public );
     my $inside = $number & $target->{batch} - 1;
@@ -87,11 +87,16 @@ sub run_blocks ( $target, $work, @arguments ) {
         number  => $number,
         steps   => address_of( at( $key, offset_of( 'ocb_key', 'steps' ), $inside << 4 ) ),
         opening => $base ^ round_key( $keys, 0 ),
-        closing => $work eq 'hash' ? load( round_key( $keys, -1 ) ) : $base ^ round_key( $keys, -1 ),
-        sum     => widen( load( member( $state, 'sum' ), 16 ) ),
+        closing => $work eq 'hash'
+        ? load( round_key( $keys, -1 ) )
+        : $base ^ round_key( $keys, -1 ),
+        sum => widen( load( member( $state, 'sum' ), 16 ) ),
     };
     my $mode = sub ( $pass_of, @carried ) {
-        return { carried => [ \( $call->@{@carried} ) ], pass => sub ($pass) { $pass_of->( $call, $pass ) } };
+        return {
+            carried => [ \( $call->@{@carried} ) ],
+            pass    => sub ($pass) { $pass_of->( $call, $pass ) }
+        };
     };
 
     run_batches( $target, $mode->( \&whole_batch, qw(sum opening closing number) ), $run );

@@ -13,8 +13,11 @@ use aes::Rounds qw(round_keys crypt_vectors);
 use kernels::Declare;
 use modes::Directions qw(both_directions);
 use modes::Run        qw(run_passes run_batches run_rest);
-use modes::TweakField qw(doubled);
+use modes::TweakField qw(doubled later_tweak);
 use modes::Wide       qw(xts_mode);
+
+# The tweaks leave no registers for the keys, and so few batches would not repay spilling those.
+my $LEAST_HELD_BATCHES = 5;
 
 # Takes the last whole block and the unit's last 16 bytes, of which $extra follow that block, and
 # returns what replaces them. Decryption takes the tweaks in the other order.
@@ -51,38 +54,85 @@ sub first_tweak ( $pair, $saved ) {
     return $tweak;
 }
 
-sub unit ( $direction, $cipher, @arguments ) {
-    my ( $pair, $out, $in, $bytes, $saved, $schedule ) = @arguments;
-    my ($first) = at_width( 16, sub { first_tweak( $pair, $saved ) } );
-    my $keys    = round_keys($schedule);
-    my $extra   = $bytes & 15;
-    my $run     = { in => $in, out => $out, blocks => ( $bytes >> 4 ) - ( $extra + 15 >> 4 ) };
-    my $mode    = xts_mode( $direction, $cipher, $keys, $first, $run->{blocks} );
-
-    # Read first: in place, a masked store that spans these bytes would hold up their loads.
-    my @ending = map { load( at( $in, -16, $_ ), 16 ) } $bytes - $extra, $bytes;
+# Reads the unit's end first: in place, a masked store that spans it would hold up its loads.
+# Returns what a branch must carry, and subs that steal under a tweak, and write the result.
+sub theft ( $call, $run ) {
+    my ( $bytes, $extra ) = $call->@{qw(bytes extra)};
+    my @ending = map { load( at( $run->{in}, -16, $_ ), 16 ) } $bytes - $extra, $bytes;
     my $steal  = sub ($tweak) {
-        at_width( 16, sub { @ending = steal( $direction, $keys, \@ending, $extra, $tweak ) } );
+        at_width( 16,
+            sub { @ending = steal( $call->@{qw(direction keys)}, \@ending, $extra, $tweak ) } );
     };
     my $write = sub {
         store( at( $run->{out}, 0, $extra ), $ending[1] );
         store( at( $run->{out} ),            $ending[0] );
     };
-    my $late = sub { $steal->( $mode->{tweaks}->current ); $write->() };
-    if ( !$cipher->{holds_tweaks} ) {
-        run_passes( $cipher, $mode, $run );
-        return branch( $extra != 0, [], $late );
-    }
+    return \@ending, $steal, $write;
+}
 
-    # Stealing is the longest chain, so it starts before the last pass.
-    run_batches( $cipher, $mode, $run );
-    branch(
-        $extra != 0,
-        [ \@ending ],
-        sub { $steal->( $mode->{tweaks}->later( $run->{blocks} ) ) }
-    );
+sub mode_of ( $call, $cipher ) {
+    return xts_mode( $call->{direction}, $cipher, $call->@{qw(keys first blocks)} );
+}
+
+sub with_listed_tweaks ( $call, $cipher ) {
+    my $run  = { $call->%{qw(in out blocks keys)} };
+    my $mode = mode_of( $call, $cipher );
+    my ( undef, $steal, $write ) = theft( $call, $run );
+
+    run_passes( $cipher, $mode, $run );
+    return branch( $call->{extra} != 0, [],
+        sub { $steal->( $mode->{tweaks}->current ); $write->() } );
+}
+
+# Stealing is the longest chain, so it starts before the last pass. $before runs any others, and
+# returns the mode for that pass, and the tweak at which it starts.
+sub with_held_tweaks ( $call, $cipher, $before ) {
+    my $run = { $call->%{qw(in out blocks keys)} };
+    my ( $ending, $steal, $write ) = theft( $call, $run );
+    my ( $mode, $tweak ) = $before->($run);
+
+    branch( $call->{extra} != 0,
+        [$ending], sub { $steal->( later_tweak( $tweak, $run->{blocks} ) ) } );
     run_rest( $cipher, $mode, $run );
-    return branch( $extra != 0, [], $write );
+    return branch( $call->{extra} != 0, [], $write );
+}
+
+sub in_batches ( $call, $cipher ) {
+    my $batches = sub ($run) {
+        my $mode = mode_of( $call, $cipher );
+        run_batches( $cipher, $mode, $run, $LEAST_HELD_BATCHES );
+        run_batches( { $cipher->%*, around_batches => undef }, $mode, $run );
+        return $mode, $mode->{tweaks}->of(0)->as(16);
+    };
+    return with_held_tweaks( $call, $cipher, $batches );
+}
+
+# Each length of pass makes only its own tweaks.
+sub in_one_pass ( $call, $cipher ) {
+    my $mode = { pass => sub ($pass) { mode_of( $call, $cipher )->{pass}->($pass) } };
+    return with_held_tweaks( $call, $cipher, sub ($) { $mode, $call->{first} } );
+}
+
+sub unit ( $direction, $cipher, @arguments ) {
+    my $call = { direction => $direction };
+    ( my $pair, $call->@{qw(out in bytes)}, my ( $saved, $schedule ) ) = @arguments;
+    ( $call->{first} ) = at_width( 16, sub { first_tweak( $pair, $saved ) } );
+    $call->{keys}   = round_keys($schedule);
+    $call->{extra}  = $call->{bytes} & 15;
+    $call->{blocks} = ( $call->{bytes} >> 4 ) - ( $call->{extra} + 15 >> 4 );
+    return with_listed_tweaks( $call, $cipher ) if !$cipher->{holds_tweaks};
+
+    # The shorter the unit, the fewer registers it has to wipe.
+    my $longer = sub {
+        apart(
+            $call->{blocks} > 32,
+            [],
+            sub { in_batches( $call, $cipher ) },
+            sub { in_one_pass( $call, $cipher ) }
+        );
+    };
+    return apart( $call->{blocks} > 8,
+        [], $longer, sub { in_one_pass( $call, { $cipher->%*, vectors => 2 } ) } );
 }
 
 for my $target ( fused_targets('xts') ) {

@@ -81,12 +81,13 @@ sub _end_step ( $self, $sum, $blocks ) {
 }
 
 # A step of one or two groups, as a sub for each. They must be called in order, and each reads
-# only its own group's text.
+# only its own group's text. With 32 registers the block that waits for the step before can go last.
 sub step ( $self, $groups ) {
     my ( $blocks, %sum ) = $groups * group_blocks();
     my $sub_for = sub ($group) {
         return sub {
-            $self->_add_pair( \%sum, $blocks, $_ ) for _pairs_in($group);
+            my @pairs = _pairs_in($group);
+            $self->_add_pair( \%sum, $blocks, $_ ) for has('avx512') ? reverse @pairs : @pairs;
             $self->_end_step( \%sum, $blocks ) if $group == $groups - 1;
         };
     };

@@ -23,8 +23,13 @@ our %KINDS = (
         struct => 'kernel',
         header => 'primitives/block/cipher.h',
         roles  => {
-            set_key     => [ set_key_fn => 'set_key' ],
-            ctr_caching => [ kernel_fn  => 'caching_ctr' ],
+            set_key      => [ set_key_fn  => 'set_key' ],
+            ctr_caching  => [ kernel_fn   => 'caching_ctr' ],
+            ctr_fragment => [ fragment_fn => 'ctr_fragment' ],
+            (
+                map { ( "cfb_${_}_fragment" => [ fragment_fn => "cfb_fragment[\U$_]" ] ) }
+                    @DIRECTIONS
+            ),
             ( map { ( $_ => [ kernel_fn => "code_for(OP_\U$_)" ] ) } @OPERATIONS ),
         },
     },
@@ -32,9 +37,11 @@ our %KINDS = (
         struct => 'gcm_kernel',
         header => 'modes/aead/gcm.h',
         roles  => {
-            tag => [ gcm_tag_fn => 'make_tag' ],
-            ( map { ( $_             => [ gcm_fn => "crypt[\U$_]" ] ) } @DIRECTIONS ),
-            ( map { ( "${_}_caching" => [ gcm_fn => "crypt_caching[\U$_]" ] ) } @DIRECTIONS ),
+            tag           => [ gcm_tag_fn => 'make_tag' ],
+            hash_fragment => [ gcm_fn     => 'hash_fragment' ],
+            ( map { ( "${_}_fragment" => [ gcm_fn => "crypt_fragment[\U$_]" ] ) } @DIRECTIONS ),
+            ( map { ( $_              => [ gcm_fn => "crypt[\U$_]" ] ) } @DIRECTIONS ),
+            ( map { ( "${_}_caching"  => [ gcm_fn => "crypt_caching[\U$_]" ] ) } @DIRECTIONS ),
         },
     },
     gcm_siv => {

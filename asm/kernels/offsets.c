@@ -8,6 +8,7 @@
 #include "modes/aead/gcm_siv.h"
 #include "modes/aead/ocb.h"
 #include "modes/classic/xts.h"
+#include "modes/fragment.h"
 #include "primitives/block/aes.h"
 #include "primitives/block/aria.h"
 #include "primitives/block/camellia.h"
@@ -83,6 +84,7 @@ void list_offsets(void)
     OFFSET(ocb_run, blocks);
     OFFSET(ocb_run, sum);
     NUMBER("OCB_TOP_LEVEL", OCB_TOP_LEVEL);
+    NUMBER("FRAGMENT_SPAN", FRAGMENT_SPAN);
     OFFSET(poly1305, key);
     OFFSET(poly1305, sum);
     OFFSET(poly1305, has_powers);

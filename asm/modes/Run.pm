@@ -92,16 +92,20 @@ sub run_rest ( $cipher, @how ) {
     return $self->_tail;
 }
 
-# run_passes for as long as a whole batch is left.
-sub run_batches ( $cipher, $mode, $run ) {
+# run_passes for as long as a whole batch is left, if there are at $least so many to begin with.
+sub run_batches ( $cipher, $mode, $run, $least = 1 ) {
     my $self   = _new( $cipher, $mode, $run );
     my $blocks = $self->_blocks_in( $self->{vectors} );
-    return loop_while( sub { $run->{blocks} >= $blocks },
-        $self->{carried}, sub { $self->_pass( $self->{vectors} ) } );
+    my $pass   = sub { $self->_pass( $self->{vectors} ); return $run->{blocks} >= $blocks };
+    my $loop   = sub { do_while( $self->{carried}, $pass ) };
+    my $around = $cipher->{around_batches};
+    return $self->_if_at_least( $least * $blocks, $loop ) if !$around;
+    return apart( $run->{blocks} >= $least * $blocks,
+        $self->{carried}, sub { $around->( $run->{keys}, $loop ) } );
 }
 
 # Calls the mode's `pass` with each modes::Pass; that may rebind what the mode has `carried`.
-# $run is a hash of the values in, out and blocks, and is advanced.
+# $run is a hash of the values in, out and blocks, which are advanced, and of the `keys`.
 sub run_passes ( $cipher, $mode, $run ) {
     if ( grep { $cipher->{$_} } qw(tail masked exact) ) {
         run_batches( $cipher, $mode, $run );

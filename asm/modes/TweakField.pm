@@ -10,7 +10,7 @@ use Exporter 'import';
 
 use PerlAsm;
 
-our @EXPORT_OK = qw(polynomial doubled times_power_of_x first_eight tweaks_after);
+our @EXPORT_OK = qw(polynomial doubled later_tweak first_eight tweaks_after);
 
 # x^128 = x^7 + x^2 + x + 1
 sub polynomial () { return 0x87 }
@@ -29,21 +29,32 @@ sub _reduced ($overflow) {
     return $overflow ^ $doubled ^ paddq( $doubled, $doubled ) ^ psllq( $overflow, 7 );
 }
 
-# Both qwords of a lane give its power, which is at most 57, and 64 less that power.
-sub times_power_of_x ( $tweaks, $powers, $complements ) {
-    my $overflow = vpsrlvq( $tweaks, $complements );
-    return vpsllvq( $tweaks, $powers ) ^ pslldq( $overflow, 8 )
-        ^ _reduced( psrldq( $overflow, 8 ) );
+# The tweak that lies up to 57 $blocks after one of 16 bytes.
+sub later_tweak ( $tweak, $blocks ) {
+    my $later = sub {
+        my $powers   = broadcast( $blocks, 8 );
+        my $overflow = vpsrlvq( $tweak, psubq( constant( pack 'Q<', 64 ), $powers ) );
+        return vpsllvq( $tweak, $powers )
+            ^ punpcklqdq( _reduced( psrldq( $overflow, 8 ) ), $overflow );
+    };
+    return ( at_width( 16, $later ) )[0];
 }
 
-# The vectors of 8 blocks' tweaks, from the first tweak or its memory.
+# The vectors of 8 blocks' tweaks, from the first tweak or its memory. Each two share a reduction.
 sub first_eight ($first) {
     my $tweak  = broadcast( $first, 16 );
     my @powers = map { ( $_, $_ ) } 0 .. 7;
     my @vectors;
-    while ( my @own = splice @powers, 0, 2 * _lanes() ) {
-        my @counts = ( pack( 'Q<*', @own ), pack( 'Q<*', map { 64 - $_ } @own ) );
-        push @vectors, times_power_of_x( $tweak, map { constant($_) } @counts );
+    while (@powers) {
+        my @counts    = map { [ splice @powers, 0, 2 * _lanes() ] } 0, 1;
+        my @overflows = map {
+            vpsrlvq( $tweak, constant( pack 'Q<*', map { 64 - $_ } $_->@* ) )
+        } @counts;
+        my $reduced = _reduced( punpckhqdq(@overflows) );
+        my @carries
+            = ( punpcklqdq( $reduced, $overflows[0] ), palignr( $overflows[1], $reduced, 8 ) );
+        push @vectors,
+            map { vpsllvq( $tweak, constant( pack 'Q<*', $counts[$_]->@* ) ) ^ $carries[$_] } 0, 1;
     }
     return @vectors;
 }

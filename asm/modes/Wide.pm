@@ -74,7 +74,7 @@ sub _cfb_decrypt ( $cipher, $keys, $state, $ ) {
 }
 
 sub _tweaks_for ( $cipher, $first, $blocks ) {
-    return modes::HeldTweaks->new( $first, $cipher->{vectors}, $blocks ) if $cipher->{holds_tweaks};
+    return modes::HeldTweaks->new( $first, $cipher->{vectors} ) if $cipher->{holds_tweaks};
     my $narrowest = ( $cipher->{tail} // [ $cipher->{vectors} ] )->[-1] * width() / 16;
     return modes::Tweaks->new(
         $first, $cipher->{vectors},
@@ -150,6 +150,8 @@ sub _tail_of (%cipher) {
 #                     vector one block.
 #   narrow            With `exact` and `masked`: a rest of at most this many blocks takes a vector
 #                     for each.
+#   around_batches    Optional, with a way to end a run: `sub ($keys, $loop)` runs the loop over whole
+#                     batches, and may keep more in registers meanwhile.
 #   tweaks_in_place   XTS keeps one list of tweaks, not two: a smaller frame, for less overlap with
 #                     the rounds.
 #   holds_tweaks      With `exact` and `masked`: the rounds leave room for XTS's tweaks in

@@ -40,7 +40,13 @@ bool secrets_equal(const uint8_t *a, const uint8_t *b, size_t size)
     uint64_t difference = 0;
     size_t i = 0;
 
-    for (; size - i >= 8; i += 8)
+    /* The usual tag takes no loop. */
+    if (size >= 16) {
+        difference =
+            opaque(load_le64(a) ^ load_le64(b)) | opaque(load_le64(a + 8) ^ load_le64(b + 8));
+        i = 16;
+    }
+    for (; i + 8 <= size; i += 8)
         difference = opaque(difference | (load_le64(a + i) ^ load_le64(b + i)));
     for (; i < size; i++)
         difference = opaque(difference | (uint8_t)(a[i] ^ b[i]));

@@ -82,14 +82,19 @@ static void check_operation(const struct kernel *kernel, enum operation operatio
 {
     const uint8_t *keys = keys_for(kernel, operation_direction(operation));
     const size_t blocks = kernel->tail == TAIL_PADDED ? kernel->batch : 2 * kernel->batch - 1;
-    uint8_t state[MAX_BLOCK_BYTES] = {0};
+    uint8_t state[2 * MAX_BLOCK_BYTES] = {0};
 
     REQUIRE(kernel->traits.workspace_bytes <= sizeof workspace, "%s needs more room",
             kernel->traits.name);
     CHECK_FUNCTION(kernel, kernel->code_for(operation), keys, text, text, blocks, state, workspace);
     cache.made_for = 0;
-    if (operation == OP_CTR)
+    if (operation == OP_CTR) {
         CHECK_FUNCTION(kernel, kernel->caching_ctr, keys, text, text, 300, state, &cache);
+        CHECK_FUNCTION(kernel, kernel->ctr_fragment, keys, text, text, 100, state, 3);
+        for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
+            CHECK_FUNCTION(kernel, kernel->cfb_fragment[direction], keys, text, text, 100, state,
+                           3);
+    }
 }
 
 /* Each call has an open block, a long run and a tail. */
@@ -105,7 +110,9 @@ static void check_gcm(const struct gcm_kernel *gcm)
         CHECK_FUNCTION(gcm, gcm->crypt[direction], &key, &message, text, text, size, NULL);
         CHECK_FUNCTION(gcm, gcm->crypt_caching[direction], &key, &message, text, text, size,
                        &cache);
+        CHECK_FUNCTION(gcm, gcm->crypt_fragment[direction], &key, &message, text, text, 100, NULL);
     }
+    CHECK_FUNCTION(gcm, gcm->hash_fragment, &key, &message, NULL, text, 100, NULL);
     CHECK_FUNCTION(gcm, gcm->make_tag, &key, &message, text);
 }
 

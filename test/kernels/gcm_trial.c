@@ -49,6 +49,11 @@ static void keystream_from(uint8_t *block, const struct stream *stream, size_t s
                      GCM_BLOCK_BYTES - offset);
 }
 
+static size_t start_of(const struct gcm_trial *trial)
+{
+    return GCM_BLOCK_BYTES * trial->first + trial->offset;
+}
+
 /* Whatever the contract leaves open is junk. */
 static void make_message(struct gcm_message *message, const struct gcm_trial *trial)
 {
@@ -57,8 +62,9 @@ static void make_message(struct gcm_message *message, const struct gcm_trial *tr
     random_fill(message, sizeof *message);
     memcpy(message->first_counter, trial->stream->states[trial->first], GCM_BLOCK_BYTES);
     store_be32(counted, load_be32(counted) - (uint32_t)trial->blocks_before - 1);
-    hash_up_to(message->hash, trial->stream, GCM_BLOCK_BYTES * trial->first, trial->is_open);
-    message->text_bytes = GCM_BLOCK_BYTES * trial->blocks_before + trial->size;
+    hash_up_to(message->hash, trial->stream, start_of(trial), trial->is_open);
+    *(trial->call == GCM_AAD_FRAGMENT ? &message->aad_bytes : &message->text_bytes) =
+        GCM_BLOCK_BYTES * trial->blocks_before + trial->offset + trial->size;
     message->is_open = trial->is_open ? 1 + random_below(GCM_BLOCK_BYTES - 1) : 0;
     message->counter_is_public = trial->cache != NULL;
 }
@@ -66,7 +72,7 @@ static void make_message(struct gcm_message *message, const struct gcm_trial *tr
 static const char *inspect_message(const struct gcm_message *message, struct gcm_message expected,
                                    const struct gcm_trial *trial)
 {
-    const size_t end = GCM_BLOCK_BYTES * trial->first + trial->size;
+    const size_t end = start_of(trial) + trial->size;
 
     if (end % GCM_BLOCK_BYTES != 0 && message->is_open == 0)
         return "an unfinished block is not marked open";
@@ -74,7 +80,8 @@ static const char *inspect_message(const struct gcm_message *message, struct gcm
     if (memcmp(message->hash, expected.hash, GCM_BLOCK_BYTES) != 0)
         return "wrong hash";
     expected.run = message->run;
-    keystream_from(expected.run.keystream, trial->stream, end);
+    if (trial->call != GCM_AAD_FRAGMENT)
+        keystream_from(expected.run.keystream, trial->stream, end);
     if (memcmp(message->run.keystream, expected.run.keystream, GCM_BLOCK_BYTES) != 0)
         return "wrong keystream for the next call";
     if (memcmp(message->first_counter, expected.first_counter, GCM_BLOCK_BYTES) != 0 ||
@@ -110,18 +117,31 @@ struct gcm_places gcm_places_for(const struct keyed_kernel *keyed, const uint8_t
 
 static const char *describe(const void *subject)
 {
+    static const char *const calls[] = {"", "a fragment's ", "AAD before "};
     static char text[256];
     const struct gcm_trial *trial = subject;
     const struct keyed_kernel *keyed = trial->keyed;
 
     snprintf(text, sizeof text,
-             "%s, %zu-byte key, %s%s, %zu bytes from block %" PRIu64 "%s, %s, "
+             "%s, %zu-byte key, %s%s, %zu bytes from block %" PRIu64 " and byte %zu%s, %s, "
              "counter ending %08" PRIx32,
-             keyed->gcm->traits.name, keyed->key_bytes, trial->cache != NULL ? "caching " : "",
+             keyed->gcm->traits.name, keyed->key_bytes,
+             trial->cache != NULL ? "caching " : calls[trial->call],
              keyed->gcm_direction == ENCRYPT ? "encryption" : "decryption", trial->size,
-             trial->blocks_before, trial->is_open ? ", open" : "", placement_name(trial->placement),
-             load_be32(trial->stream->states[trial->first] + 12));
+             trial->blocks_before, trial->offset, trial->is_open ? ", open" : "",
+             placement_name(trial->placement), load_be32(trial->stream->states[trial->first] + 12));
     return text;
+}
+
+static gcm_fn *function_for(const struct gcm_trial *trial)
+{
+    const struct gcm_kernel *gcm = trial->keyed->gcm;
+    const enum direction direction = trial->keyed->gcm_direction;
+
+    if (trial->call != GCM_TEXT)
+        return trial->call == GCM_AAD_FRAGMENT ? gcm->hash_fragment
+                                               : gcm->crypt_fragment[direction];
+    return (trial->cache != NULL ? gcm->crypt_caching : gcm->crypt)[direction];
 }
 
 const char *gcm_trial_run(const struct gcm_trial *trial)
@@ -129,17 +149,17 @@ const char *gcm_trial_run(const struct gcm_trial *trial)
     const struct keyed_kernel *keyed = trial->keyed;
     const struct stream *stream = trial->stream;
     const enum direction direction = keyed->gcm_direction;
-    const size_t start = GCM_BLOCK_BYTES * trial->first;
-    const uint8_t *texts[] = {stream->in + start, stream->out + start};
+    const size_t start = start_of(trial);
+    const uint8_t *texts[] = {(trial->call == GCM_AAD_FRAGMENT ? stream->out : stream->in) + start,
+                              stream->out + start};
     const struct exchange exchange = {texts[direction == DECRYPT], texts[direction == ENCRYPT],
                                       trial->size, .block_bytes = GCM_BLOCK_BYTES};
-    const size_t blocks = trial->size / GCM_BLOCK_BYTES;
+    const size_t blocks = (trial->offset + trial->size) / GCM_BLOCK_BYTES;
     const struct gcm_places places =
         gcm_places_for(keyed, stream->h, blocks > 0 ? blocks : 1, edge_of(trial->placement));
     const struct ghash_table table = places.key->hash.table;
     const struct buffers at = place_buffers(trial->placement, &exchange);
-    gcm_fn *crypt =
-        (trial->cache != NULL ? keyed->gcm->crypt_caching : keyed->gcm->crypt)[direction];
+    gcm_fn *crypt = function_for(trial);
     struct gcm_message before;
 
     make_message(&before, trial);

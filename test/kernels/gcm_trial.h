@@ -4,6 +4,12 @@
 
 #include "kernels/trial.h"
 
+enum gcm_call {
+    GCM_TEXT,
+    GCM_TEXT_FRAGMENT,
+    GCM_AAD_FRAGMENT, /* of the stream's ciphertext, in place */
+};
+
 struct gcm_trial {
     const struct keyed_kernel *keyed;
     const struct stream *stream; /* CTR, with its hashes */
@@ -14,6 +20,8 @@ struct gcm_trial {
     /* In the message. With none, the hash so far is the AAD's. */
     uint64_t blocks_before;
     bool is_open; /* the block before is not yet multiplied */
+    enum gcm_call call;
+    size_t offset; /* a fragment's, into its first block */
 };
 
 /* The trial of these whole blocks, often with a tail, from anywhere in a message. */

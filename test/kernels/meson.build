@@ -30,7 +30,8 @@ endforeach
 
 kernel_tests = {}
 foreach name, source : {'gcm': 'gcm.c', 'xts': 'xts.c', 'sealing': 'sealing.c', 'ghash': 'ghash.c',
-                        'digest': 'digests.c', 'chacha20': 'chacha20.c', 'poly1305': 'poly1305.c'}
+                        'digest': 'digests.c', 'chacha20': 'chacha20.c', 'poly1305': 'poly1305.c',
+                        'fragment': 'fragments.c'}
   program = executable(source.split('.')[0], source, dependencies: kernel_test_support)
   test('kernels-' + source.split('.')[0], program, suite: 'kernels', timeout: 300)
   kernel_tests += {name: program}

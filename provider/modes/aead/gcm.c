@@ -1,6 +1,7 @@
 /* GCM as an AEAD: its keys, its limits, and what a kernel is given for each call. */
 #include "modes/aead/gcm.h"
 
+#include "modes/fragment.h"
 #include "modes/overlap.h"
 
 enum {
@@ -67,6 +68,7 @@ static void copy_key(void *memory, const void *original, const struct aead_plan 
 
     init_key(copy, plan);
     store128(copy->hash.h, load128(key->hash.h));
+    ghash_copy_powers(&copy->hash.table, &key->hash.table);
     cipher_key_copy(&copy->cipher, &key->cipher, copy->cipher.storage);
 }
 
@@ -78,6 +80,8 @@ static void set_key(void *memory, const uint8_t *bytes, size_t size)
     cipher_key_set(&key->cipher, bytes, size);
     ghash_forget_powers(&key->hash.table);
     run_blocks(&key->cipher, OP_ECB_ENCRYPT, key->hash.h, zero_block, 1, NULL);
+    /* Every tag needs these, so copies of the key should not each make them. */
+    ghash_extend_for(&key->hash, 2, key->kernel->powers);
 }
 
 static void destroy_key(void *memory)
@@ -118,10 +122,20 @@ static void start(void *key, void *memory, const struct aead_terms *terms)
         hash_iv(key, message, iv, size);
 }
 
-static bool add_aad(void *key, void *memory, const uint8_t *aad, size_t size)
+/* Whether a kernel's `fragment` may take these bytes, which go beyond any block that is begun. */
+static inline bool takes_fragment(gcm_fn *fragment, const struct gcm_key *key, const uint8_t *out,
+                                  const uint8_t *in, size_t offset, size_t size)
 {
+    return fragment != NULL && is_fragment(out, in, offset, size) &&
+           (offset + size) / GCM_BLOCK_BYTES <= key->hash.table.count;
+}
+
+static bool add_aad(void *key_state, void *memory, const uint8_t *aad, size_t size)
+{
+    struct gcm_key *key = key_state;
     struct gcm_message *message = memory;
     const uint64_t before = message->aad_bytes;
+    const size_t offset = (size_t)(before % GCM_BLOCK_BYTES);
 
     if (message->text_bytes > 0 || size > GCM_MAX_AAD_BYTES - before)
         return false;
@@ -130,8 +144,11 @@ static bool add_aad(void *key, void *memory, const uint8_t *aad, size_t size)
     if (before == 0 && size < GCM_BLOCK_BYTES) {
         store128(message->hash, load_partial(aad, size));
         message->is_open = true;
+    } else if (size > -offset % GCM_BLOCK_BYTES &&
+               takes_fragment(key->kernel->hash_fragment, key, aad, aad, offset, size)) {
+        key->kernel->hash_fragment(key, message, NULL, aad, size, NULL);
     } else {
-        gcm_hash_bytes(key, message, (size_t)(before % GCM_BLOCK_BYTES), aad, size);
+        gcm_hash_bytes(key, message, offset, aad, size);
     }
     return true;
 }
@@ -204,25 +221,38 @@ static inline void crypt_from_boundary(struct gcm_key *key, struct gcm_message *
     }
 }
 
+__attribute__((noinline)) static bool crypt_in_full(struct gcm_key *key,
+                                                    struct gcm_message *message, uint8_t *out,
+                                                    const uint8_t *in, size_t size,
+                                                    enum direction direction)
+{
+    const size_t offset = (size_t)((message->text_bytes - size) % GCM_BLOCK_BYTES);
+    const size_t head = -offset % GCM_BLOCK_BYTES;
+
+    in = input_for(out, in, size);
+    if (head > 0)
+        complete_block(message, offset, out, in, direction);
+    crypt_from_boundary(key, message, out + head, in + head, size - head, direction);
+    return true;
+}
+
 __attribute__((always_inline)) static inline bool crypt_text(struct gcm_key *key,
                                                              struct gcm_message *message,
                                                              uint8_t *out, const uint8_t *in,
                                                              size_t size, enum direction direction)
 {
     const size_t offset = (size_t)(message->text_bytes % GCM_BLOCK_BYTES);
-    const size_t head = smaller(size, -offset % GCM_BLOCK_BYTES);
+    gcm_fn *fragment = key->kernel->crypt_fragment[direction];
 
     if (size > GCM_MAX_TEXT_BYTES - message->text_bytes)
         return false;
     message->text_bytes += size;
-    in = input_for(out, in, size);
-    if (size == head) {
+    if (size <= -offset % GCM_BLOCK_BYTES)
         continue_block(message, offset, out, in, size, direction);
-        return true;
-    }
-    if (head > 0)
-        complete_block(message, offset, out, in, direction);
-    crypt_from_boundary(key, message, out + head, in + head, size - head, direction);
+    else if (takes_fragment(fragment, key, out, in, offset, size))
+        fragment(key, message, out, in, size, NULL);
+    else
+        return crypt_in_full(key, message, out, in, size, direction);
     return true;
 }
 
@@ -240,7 +270,6 @@ static void finish(void *memory, void *message, uint8_t *tag)
 {
     struct gcm_key *key = memory;
 
-    ghash_extend_for(&key->hash, 2, key->kernel->powers);
     key->kernel->make_tag(key, message, tag);
 }
 

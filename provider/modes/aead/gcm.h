@@ -51,6 +51,13 @@ struct gcm_kernel {
     gcm_fn *crypt[DIRECTION_COUNT];
     gcm_fn *crypt_caching[DIRECTION_COUNT]; /* for a public counter, unless `powers` is 0 */
     gcm_tag_fn *make_tag;
+
+    /*
+     * Optional: see modes/fragment.h. They read all before they write, so buffers may overlap in
+     * any way. The second takes the last of `aad_bytes`, and no `out`.
+     */
+    gcm_fn *crypt_fragment[DIRECTION_COUNT];
+    gcm_fn *hash_fragment;
 };
 
 /* For any cipher, from its CTR and a GHASH kernel. */

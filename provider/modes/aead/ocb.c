@@ -233,8 +233,10 @@ __attribute__((noinline)) static void crypt_end(struct ocb_key *key, struct ocb_
     wipe_registers();
 }
 
-static inline bool crypt_text(struct ocb_key *key, struct ocb_message *message, uint8_t *out,
-                              const uint8_t *in, size_t size, enum direction direction)
+__attribute__((noinline)) static bool crypt_in_full(struct ocb_key *key,
+                                                    struct ocb_message *message, uint8_t *out,
+                                                    const uint8_t *in, size_t size,
+                                                    enum direction direction)
 {
     const size_t extra = size % OCB_BLOCK_BYTES;
 
@@ -246,6 +248,24 @@ static inline bool crypt_text(struct ocb_key *key, struct ocb_message *message, 
                          size / OCB_BLOCK_BYTES);
     if (extra > 0)
         crypt_end(key, message, out + size - extra, in + size - extra, extra, direction);
+    return true;
+}
+
+/* A few whole blocks that end no batch are one call of the kernel. */
+__attribute__((always_inline)) static inline bool crypt_text(struct ocb_key *key,
+                                                             struct ocb_message *message,
+                                                             uint8_t *out, const uint8_t *in,
+                                                             size_t size, enum direction direction)
+{
+    struct ocb_run *run = &message->text;
+    const size_t batch = key->kernel->batch;
+    const size_t blocks = size / OCB_BLOCK_BYTES;
+
+    if (size % OCB_BLOCK_BYTES != 0 || blocks >= batch - (run->blocks & (batch - 1)) ||
+        run->is_closed || overtakes_input(out, in, size))
+        return crypt_in_full(key, message, out, in, size, direction);
+    key->kernel->run[direction](key, run, out, in, blocks, keys_for(key, (enum ocb_work)direction));
+    run->blocks += blocks;
     return true;
 }
 

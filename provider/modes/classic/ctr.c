@@ -1,5 +1,6 @@
 /* Counter mode. */
 #include "modes/classic/stream.h"
+#include "modes/fragment.h"
 
 /* Adds over the whole block, without a branch on the carry. */
 static inline void counter_add(uint8_t *counter, size_t block_bytes, uint64_t count)
@@ -69,14 +70,30 @@ static inline bool is_plain_packet(const struct stream *stream, size_t block_byt
            size <= bytes_until_wrap(stream->iv, block_bytes);
 }
 
+static inline void crypt_fragment(fragment_fn *fragment, struct stream *stream, uint8_t *out,
+                                  const uint8_t *in, size_t size, struct cipher_key *key)
+{
+    const size_t offset = stream->offset;
+
+    copy_block(stream->run.counter, stream->iv, 16);
+    counter_add(stream->iv, 16, (size - -offset % 16 + 15) / 16);
+    stream->offset = (offset + size) % 16;
+    fragment(key->storage, out, in, size, stream->run.counter, offset);
+}
+
 void ctr_crypt(struct stream *stream, uint8_t *out, const uint8_t *in, size_t size,
                struct cipher_key *key)
 {
+    fragment_fn *fragment = key->plan->routes[OP_CTR].steps->kernel->ctr_fragment;
+
     if (stream_has_keystream_for(stream, size)) {
         stream_use_keystream(stream, stream->run.keystream, out, in, size);
         wipe_general_registers();
     } else if (is_plain_packet(stream, 16, size)) {
         crypt_run(stream, 16, out, in, size, key);
+    } else if (fragment != NULL && is_fragment(out, in, stream->offset, size) &&
+               size <= bytes_until_wrap(stream->iv, 16)) {
+        crypt_fragment(fragment, stream, out, in, size, key);
     } else if (is_plain_packet(stream, 8, size)) {
         crypt_run(stream, 8, out, in, size, key);
     } else {

@@ -1,5 +1,6 @@
 /* OFB, and CFB by blocks, bytes or bits. */
 #include "modes/classic/stream.h"
+#include "modes/fragment.h"
 
 enum {
     /* From here on, CFB8 decryption repays setting its blocks side by side. */
@@ -114,12 +115,20 @@ __attribute__((always_inline)) static inline void cfb_crypt(struct stream *strea
                                                             const uint8_t *in, size_t size,
                                                             struct cipher_key *key)
 {
+    const size_t offset = stream->offset;
+    /* Encryption's own kernel is a narrow one, which has no masks. */
+    fragment_fn *fragment =
+        key->plan->routes[OP_CFB_DECRYPT].steps->kernel->cfb_fragment[direction];
+
     if (stream_has_keystream_for(stream, size)) {
         cfb_within_block(stream, direction, out, in, size);
         wipe_general_registers();
-    } else if ((stream->offset | (size & (stream->block_bytes - 1))) == 0) {
+    } else if ((offset | (size & (stream->block_bytes - 1))) == 0) {
         run_blocks(key, direction == ENCRYPT ? OP_CFB_ENCRYPT : OP_CFB_DECRYPT, out, in,
                    whole_blocks(size, stream->block_bytes), stream->iv);
+    } else if (fragment != NULL && is_fragment(out, in, offset, size)) {
+        stream->offset = (offset + size) % 16;
+        fragment(key->storage, out, in, size, stream->iv, offset);
     } else {
         (direction == ENCRYPT ? cfb_encrypt_in_full : cfb_decrypt_in_full)(stream, out, in, size,
                                                                            key);

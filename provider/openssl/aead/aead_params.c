@@ -27,9 +27,9 @@ int aead_get_params(void *cctx, OSSL_PARAM params[])
 }
 
 /* They take effect in the mode's order, since each part of an IV depends on the one before. */
-int aead_set_params(void *cctx, const OSSL_PARAM params[])
+__attribute__((noinline)) static int set_in_full(struct aead_context *context,
+                                                 const OSSL_PARAM *params)
 {
-    struct aead_context *context = cctx;
     const struct offer *offer = context->offer;
     struct aead_settings settings = {0};
 
@@ -54,6 +54,19 @@ int aead_set_params(void *cctx, const OSSL_PARAM params[])
             settings.nonce = param;
     }
     return aead_mode_of(offer->mode)->set_params(context, &settings);
+}
+
+/* Each message that is decrypted brings a whole tag by itself, which every mode just keeps. */
+int aead_set_params(void *cctx, const OSSL_PARAM params[])
+{
+    struct aead_context *context = cctx;
+
+    if (!param_exists(params) || param_exists(params + 1) || context->direction != DECRYPT ||
+        context->tag_bytes != AEAD_MAX_TAG_BYTES || params->data_size != AEAD_MAX_TAG_BYTES ||
+        param_octets(params) == NULL || !param_is(params, OSSL_CIPHER_PARAM_AEAD_TAG))
+        return set_in_full(context, params);
+    aead_keep_tag(context, params);
+    return true;
 }
 
 bool aead_give_iv(const struct aead_context *context, OSSL_PARAM *param)

@@ -5,6 +5,10 @@
 #include "openssl/aead/aead_params.h"
 #include "openssl/tls/aead_records.h"
 
+enum {
+    COLD_LINES = 9,
+};
+
 /* OpenSSL formats its blocks by the lengths that it had with the key, and data is stored so. */
 static void note_init(struct aead_context *context, unsigned news)
 {
@@ -17,7 +21,7 @@ static void note_init(struct aead_context *context, unsigned news)
     if (!has_unread_tag)
         context->one_call.text = TEXT_AWAITED;
     if (news == NEW_IV) {
-        aead_context_prefetch_key(context);
+        aead_context_prefetch(context, COLD_LINES);
         return;
     }
     context->one_call.keyed_iv_bytes = context->iv_bytes;

@@ -73,19 +73,23 @@ static void free_context(void *cctx)
     release_aligned(allocator, context);
 }
 
+/* A load that spans two of memmove's stores would wait for both to retire. */
+static inline void copy_usual_iv(struct aead_context *context, const uint8_t *iv)
+{
+    const uint32_t last = load_le32(iv + 8);
+
+    store_le64(context->iv, load_le64(iv));
+    store_le32(context->iv + 8, last);
+}
+
 static inline bool set_iv(struct aead_context *context, const uint8_t *iv, size_t size)
 {
     if (!aead_takes_nonce(context->aead, size))
         return CONTEXT_FAIL(context, PROV_R_INVALID_IV_LENGTH);
-    /* A load that spans two of memmove's stores would wait for both to retire. */
-    if (size == USUAL_IV_BYTES) {
-        const uint32_t last = load_le32(iv + 8);
-
-        store_le64(context->iv, load_le64(iv));
-        store_le32(context->iv + 8, last);
-    } else {
+    if (size == USUAL_IV_BYTES)
+        copy_usual_iv(context, iv);
+    else
         memmove(context->iv, iv, size);
-    }
     context->iv_bytes = (uint8_t)size;
     context->iv_state = IV_GIVEN;
     return true;
@@ -101,11 +105,10 @@ static bool set_key(struct aead_context *context, const uint8_t *key, size_t siz
     return true;
 }
 
-static inline bool init(struct aead_context *context, enum direction direction, const uint8_t *key,
-                        size_t key_bytes, const uint8_t *iv, size_t iv_bytes,
-                        const OSSL_PARAM *params)
+__attribute__((noinline)) static int init_in_full(struct aead_context *context, const uint8_t *key,
+                                                  size_t key_bytes, const uint8_t *iv,
+                                                  size_t iv_bytes, const OSSL_PARAM *params)
 {
-    context->direction = direction;
     if (iv != NULL && !set_iv(context, iv, iv_bytes))
         return false;
 
@@ -115,6 +118,22 @@ static inline bool init(struct aead_context *context, enum direction direction, 
         ->note_init(context,
                     (key != NULL && key_is_good ? NEW_KEY : 0U) | (iv != NULL ? NEW_IV : 0U));
     return key_is_good && (!param_exists(params) || aead_set_params(context, params));
+}
+
+/* Most messages bring only a new IV of the usual length. */
+__attribute__((always_inline)) static inline int init(struct aead_context *context,
+                                                      enum direction direction, const uint8_t *key,
+                                                      size_t key_bytes, const uint8_t *iv,
+                                                      size_t iv_bytes, const OSSL_PARAM *params)
+{
+    context->direction = direction;
+    if (key != NULL || params != NULL || iv == NULL || iv_bytes != USUAL_IV_BYTES ||
+        context->iv_bytes != USUAL_IV_BYTES)
+        return init_in_full(context, key, key_bytes, iv, iv_bytes, params);
+    copy_usual_iv(context, iv);
+    context->iv_state = IV_GIVEN;
+    aead_mode_of(context->offer->mode)->note_init(context, NEW_IV);
+    return true;
 }
 
 static int encrypt_init(void *cctx, const unsigned char *key, size_t keylen,

@@ -141,11 +141,16 @@ static inline const struct aead_mode *aead_mode_of(const struct mode *mode)
     return (const struct aead_mode *)(const void *)mode;
 }
 
-/* A message on a cold context would otherwise wait for each part of the key's state in turn. */
-static inline void aead_context_prefetch_key(const struct aead_context *context)
+/*
+ * A message on a cold context would otherwise wait for each part of its state in turn. The mode
+ * says how many cache lines those take with AES, so that nothing need be read first.
+ */
+__attribute__((always_inline)) static inline void
+aead_context_prefetch(const struct aead_context *context, size_t lines)
 {
-    for (size_t at = 0; at < context->offer->aead.key_state_bytes; at += CACHE_LINE)
-        __builtin_prefetch((const uint8_t *)context->key + at);
+#pragma GCC unroll 32
+    for (size_t line = 1; line < lines; line++)
+        __builtin_prefetch((const uint8_t *)context + CACHE_LINE * line);
 }
 
 /* Begins a message under the present IV. */

@@ -7,10 +7,15 @@
 
 #define PARAM_IV_GENERATED "iv-generated" /* newer than the oldest headers that we build with */
 
+enum {
+    COLD_LINES = 12, /* up to the end of the schedule */
+};
+
 static const struct record_layout record_layout = {TLS_SEQUENCE_BYTES, AEAD_MAX_TAG_BYTES};
 
 static void note_init(struct aead_context *context, unsigned news)
 {
+    aead_context_prefetch(context, COLD_LINES);
     if ((news & NEW_IV) != 0)
         context->gcm.iv_is_random = false;
     if ((news & NEW_KEY) == 0)
@@ -82,11 +87,10 @@ step(struct aead_context *context, uint8_t *out, size_t *out_size, const uint8_t
     return true;
 }
 
-static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
-                  const unsigned char *in, size_t inl)
+__attribute__((noinline)) static int update_in_full(struct aead_context *context, uint8_t *out,
+                                                    size_t *outl, size_t outsize, const uint8_t *in,
+                                                    size_t inl)
 {
-    struct aead_context *context = cctx;
-
     if (inl == 0) {
         *outl = 0;
         return true;
@@ -96,6 +100,22 @@ static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
     if (!step(context, out, outl, in, inl))
         return CONTEXT_FAIL(context, PROV_R_CIPHER_OPERATION_FAILED);
     return true;
+}
+
+/* A short piece takes no longer than the general case's bookkeeping. */
+static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
+                  const unsigned char *in, size_t inl)
+{
+    struct aead_context *context = cctx;
+
+    if (context->iv_state != IV_IN_USE || context->record_is_next || inl - 1 >= outsize ||
+        in == NULL)
+        return update_in_full(context, out, outl, outsize, in, inl);
+    *outl = inl;
+    if (aead_context_take(context, out, in, inl))
+        return true;
+    *outl = 0;
+    return CONTEXT_FAIL(context, PROV_R_CIPHER_OPERATION_FAILED);
 }
 
 static int final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)

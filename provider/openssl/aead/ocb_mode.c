@@ -7,10 +7,14 @@
 #include "modes/overlap.h"
 #include "openssl/aead/aead_params.h"
 
+enum {
+    COLD_LINES = 25,
+};
+
 static void note_init(struct aead_context *context, unsigned news)
 {
     if (news == NEW_IV)
-        aead_context_prefetch_key(context);
+        aead_context_prefetch(context, COLD_LINES);
     wipe(&context->ocb, sizeof context->ocb);
     /* A message cannot go on under another key. */
     if ((news & NEW_KEY) != 0 && context->iv_state == IV_IN_USE)
@@ -46,15 +50,18 @@ __attribute__((noinline)) static bool take_after_held(struct aead_context *conte
     const size_t body_bytes = size - head - extra;
     const uint8_t *body = in + head;
     uint8_t *body_out = out != NULL ? out + OCB_BLOCK_BYTES : NULL;
-    struct held_bytes first = *held;
+    struct held_bytes first;
 
+    copy_without_trace(first.bytes, held->bytes);
+    first.size = held->size;
     hold(&first, in, head);
     held->size = 0;
     hold(held, in + size - extra, extra);
     if (out != NULL && body_bytes > 0 &&
-        overtakes_input(body_out, body, OCB_BLOCK_BYTES + body_bytes))
+        overtakes_input(body_out, body, OCB_BLOCK_BYTES + body_bytes)) {
         body = memmove(body_out, body, body_bytes);
-    wipe_registers();
+        wipe_registers();
+    }
 
     const bool done = aead_context_take(context, out, first.bytes, OCB_BLOCK_BYTES) &&
                       (body_bytes == 0 || aead_context_take(context, body_out, body, body_bytes));

@@ -58,6 +58,14 @@ static inline bool is_serial(enum operation operation)
 typedef void kernel_fn(const void *keys, uint8_t *out, const uint8_t *in, size_t blocks,
                        void *state, void *workspace);
 
+/*
+ * Takes bytes as modes/fragment.h has them, beyond the block that is begun if `offset` is not 0.
+ * `keys` is the schedule. CFB's `state` is the feedback block, in which ciphertext replaces the
+ * keystream. CTR's is the counter of the next new block, which stays, and then that keystream.
+ */
+typedef void fragment_fn(const void *keys, uint8_t *out, const uint8_t *in, size_t size,
+                         uint8_t *state, size_t offset);
+
 /* What AES's first two rounds make of the 256 values of a counter's last byte. */
 struct counter_cache {
     alignas(CACHE_LINE) uint8_t table[256 + 32][16]; /* with its first batch again at the end */
@@ -106,6 +114,8 @@ struct kernel {
     kernel_fn *(*code_for)(enum operation operation);
     /* Optional, with TAIL_SCALED: CTR for a public counter, whose workspace is a counter_cache. */
     kernel_fn *caching_ctr;
+    fragment_fn *ctr_fragment; /* optional, like the next */
+    fragment_fn *cfb_fragment[DIRECTION_COUNT];
 };
 
 static inline kernel_fn *ecb_code(const struct kernel *kernel, enum direction direction)

@@ -71,6 +71,15 @@ static inline void ghash_forget_powers(struct ghash_table *table)
     table->count = 0;
 }
 
+/* Into a table with as much room. The caller wipes the registers. */
+static inline void ghash_copy_powers(struct ghash_table *copy, const struct ghash_table *table)
+{
+    const size_t below = GHASH_BLOCK_BYTES * table->count;
+
+    memcpy(copy->middle - below, table->middle - below, GHASH_BYTES_PER_POWER * table->count);
+    copy->count = table->count;
+}
+
 /* What a kernel would use. The upper half of its powers would not repay a short run. */
 static inline size_t ghash_powers_for(size_t blocks, size_t most_powers)
 {

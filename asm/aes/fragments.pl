@@ -1,0 +1,99 @@
+# AES's CTR and CFB in fragments: fragment_fn, constant-time.
+use v5.32;
+use warnings;
+use experimental 'signatures';
+
+use PerlAsm;
+use aes::Rounds qw(round_keys round_key middle_rounds crypt_vectors);
+use kernels::Declare;
+use modes::Counter  qw(counter_vectors);
+use modes::Fragment qw(run_fragment);
+
+my %KERNEL = ( name => 'aes-vaes-avx512', features => [qw(avx512 vaes)], constant_time => 1 );
+
+# 1 if the first block is begun, and otherwise 0.
+sub begun ($call) { return $call->{offset} + 15 >> 4 }
+
+# Encrypts the blocks, but a first one that is begun has its keystream in $kept. Returns the keystream.
+sub crypt_pass ( $call, $pass, $kept, $input, @blocks ) {
+    my @stream = crypt_vectors( 'encrypt', $call->{keys}, @blocks );
+    $stream[0] = vpblendmq( $stream[0], $kept, { mask => to_mask( begun($call) * 3 ) } );
+    $pass->put( $_, $input->[$_] ^ $stream[$_] ) for keys @stream;
+    return @stream;
+}
+
+sub inputs ($pass) {
+    return map { load( $pass->input($_) ) } $pass->places;
+}
+
+sub ctr ( $call, $pass ) {
+    my $kept  = at( $call->{state}, 16 );
+    my @input = inputs($pass);
+    my $next  = counter_vectors( at( $call->{state} ), 16, \my $counter, -begun($call)->as(4) );
+    my @stream
+        = crypt_pass( $call, $pass, broadcast( $kept, 16 ), \@input, $next->( scalar @input ) );
+    return store( $kept, $pass->last_blocks( $stream[-1] ) );
+}
+
+sub cfb_decrypt ( $call, $pass ) {
+    my $feedback = broadcast( at( $call->{state} ), 16 );
+    my @input    = inputs($pass);
+    my @previous = (
+        valignq( $pass->blend( 0, $input[0], $feedback ), $feedback, 6 ),
+        map { valignq( $input[$_], $input[ $_ - 1 ], 6 ) } 1 .. $#input
+    );
+    my @stream = crypt_pass( $call, $pass, $feedback, \@input, @previous );
+    return store( at( $call->{state} ),
+        $pass->last_blocks( $pass->blend( $#input, $input[-1], $stream[-1] ) ) );
+}
+
+# A block at a time, as in serial.pl.
+sub cfb_encrypt ($call) {
+    my ( $keys, $out, $in, $size, $offset ) = $call->@{qw(keys out in size offset)};
+    my ( $opening, $closing ) = map { load( round_key( $keys, $_ ) ) } 0, -1;
+    my $feedback = load( at( $call->{state} ) );
+    my $complete = sub {
+        my $mask = to_mask( ~low_bits($offset) );
+        $_ -= $offset for $in, $out;
+        $feedback ^= load_masked( at($in), $mask );
+        store_masked( at($out), $feedback, $mask );
+        $_ += 16 for $in, $out;
+        $size = $size + $offset - 16;
+    };
+    branch( $offset != 0, [ \( $feedback, $in, $out, $size ) ], $complete );
+
+    my ($state) = middle_rounds( 'encrypt', $keys, 0, $feedback ^ $opening );
+    my $whole_block = sub {
+        my $key = unfused( $closing ^ at($in) );
+        store( at($out), aesenclast( $state, $key ) );
+        ($state) = middle_rounds( 'encrypt', $keys, 0, aesenclast( $state, $key ^ $opening ) );
+        $_ += 16 for $in, $out;
+        $size -= 16;
+    };
+    loop_while( sub { $size > 16 }, [ \( $state, $in, $out, $size ) ], $whole_block );
+
+    my $mask = to_mask( low_bits($size) );
+    $feedback = aesenclast( $state, $closing ^ load_masked( at($in), $mask ) );
+    store_masked( at($out), $feedback, $mask );
+    return store( at( $call->{state} ), $feedback );
+}
+
+sub in_one_pass ($mode) {
+    return sub ($call) {
+        run_fragment( sub ($pass) { $mode->( $call, $pass ) }, $call->%{qw(out in size offset)} );
+    };
+}
+
+sub fragment_function ( $operation, $width, $body ) {
+    my $function = sub ( $schedule, @arguments ) {
+        my $call = { keys => round_keys($schedule) };
+        $call->@{qw(out in size state offset)} = @arguments;
+        $body->($call);
+    };
+    return kernel_function( { %KERNEL, width => $width }, "${operation}_fragment", 6, $function );
+}
+
+fragment_function( ctr         => 64, in_one_pass( \&ctr ) );
+fragment_function( cfb_decrypt => 64, in_one_pass( \&cfb_decrypt ) );
+fragment_function( cfb_encrypt => 16, \&cfb_encrypt );
+write_kernels();
