@@ -39,20 +39,22 @@ sub is_about ( $name, $key, $cycles, $why ) {
 }
 
 my $ZEN_3 = "cpu AuthenticAMD 25 1\naes-aesni-sse serial 1 0 400 0 measured AuthenticAMD-25-1\n";
+my $ZEN_4 = "cpu AuthenticAMD 25 17\naes-aesni-sse parallel 1 0 90 0 measured AuthenticAMD-25-17\n";
 my $KEPT  = "cpu GenuineIntel 6 60\naes-aesni-sse key 1 0 7 0 measured elsewhere\n";
 
 write_file( "$folder/generic.tsv", "aes-portable key 1 0 7 0 derived none\n" );
 write_file( "$folder/zen3.tsv",    $ZEN_3 );
+write_file( "$folder/zen4.tsv",    $ZEN_4 );
 write_file( "$folder/haswell.tsv", "${KEPT}gone key 1 0 7 0 modelled haswell\n" );
 
 my $log = model( 'Haswell, zen5', '*aes-aesni-sse', 'ghash-vpclmul-avx512' );
 like( $log, qr/1 rows from a real zen3, .* is 89%/, 'the error is reported' );
 
 # Intel gives Haswell's AES round a latency of 7 on one port, and AMD gives Zen's 4 on two.
-is_about( 'haswell', 'aes-aesni-sse parallel',         10,  'ten rounds on one port' );
+is_about( 'haswell', 'aes-aesni-sse parallel',         10,  'ten rounds, whatever Zen 4 took' );
 is_about( 'haswell', 'openssl-aes-aesni-sse parallel', 10,  'and the same for the rival' );
 is_about( 'zen5',    'aes-aesni-sse parallel',         5,   'a new profile is started' );
-is_about( 'haswell', 'aes-aesni-sse serial',           700, 'a measured row is scaled' );
+is_about( 'haswell', 'aes-aesni-sse serial',           700, "Zen 3's measurement scales it" );
 like( read_file("$folder/haswell.tsv"), qr/\A\Q$KEPT\E/, 'CPUs and measured rows stay' );
 ok( !rows_of('haswell')->{'gone key'}, 'a modelled row goes with its kernel' );
 is_deeply(
@@ -61,14 +63,14 @@ is_deeply(
     'a core has rows for what it can run'
 );
 is( read_file("$folder/zen3.tsv"), $ZEN_3, 'another profile is left alone' );
-SKIP: {
-    skip 'this CPU can measure AVX-512', 1 if read_file('/proc/cpuinfo') =~ /avx512/;
-    is_deeply(
-        [ sort keys rows_of('generic')->%* ],
-        [ 'aes-portable key', 'ghash-vpclmul-avx512 parallel' ],
-        'the generic one gains what this CPU cannot measure'
-    );
-}
+is_deeply(
+    [
+        map { rows_of('generic')->{$_}{source} } 'aes-portable key',
+        'ghash-vpclmul-avx512 parallel'
+    ],
+    [qw(derived modelled)],
+    'the generic one keeps its rows, and gains those that it lacks'
+);
 
 like( model('pentium'),               qr/\Arefused: .*one of: haswell/, 'a core must be known' );
 like( model(qw(haswell gfni)),        qr/\Arefused: no kernel's name/,  'a pattern must match' );

@@ -207,9 +207,9 @@ static void check_names(const struct profile *profile, const char *detail)
             .host = {.allocator = {CRYPTO_malloc, CRYPTO_free}, .major_version = 4},
             .policy = {cpus[i / 2], setting, .profile = profile}};
 
-        /* Every named core has AVX2. Without it, whether a table wins depends on the core. */
+        /* On fewer features than a core has, whether a table wins depends on that core. */
         if (profile != all_profiles && setting == CONSTANT_TIME_PREFERRED &&
-            (cpus[i / 2] & CPU_AVX2) == 0)
+            (cpus[i / 2] & (profile->is_modelled ? CPU_AVX2 : CPU_GFNI)) == 0)
             continue;
 
         struct registry *registry = registry_new(&provider);

@@ -15,14 +15,17 @@ our @EXPORT_OK = qw(witnesses narrow_key modelled_row errors_against);
 
 my $SHORT_PASS_SHARE = 0.6;    # as in test/bench/costs/row.c
 
+# Rows are ranked against each other, so one core scales them all. Other cores only check the model.
+my $SCALING_CORE = 'zen3';
+
 # The rows that come from a real CPU whose core can be modelled, with the name of that `core`.
 sub witnesses (@profiles) {
     my @witnesses;
 
     # The generic profile's measured rows are old copies of another's.
     for my $profile (@profiles) {
-        my $source = $profile->{name} eq 'generic' ? 'derived' : 'measured';
-        for my $row ( grep { $_->{source} eq $source } values $profile->{rows}->%* ) {
+        my $sources = $profile->{name} eq 'generic' ? qr/derived/ : qr/derived|measured/;
+        for my $row ( grep { $_->{source} =~ $sources } values $profile->{rows}->%* ) {
             my ( $vendor, $family, $model ) = $row->{cpu} =~ /\A(\w+)-(\d+)-(\d+)\z/ or next;
             my $owner = profile_for(
                 { vendor => $vendor, family => $family, from => $model, to => $model }, @profiles );
@@ -72,14 +75,15 @@ sub narrow_key ($row) {
     return key_of($row) =~ s/-(?:avx512(?:vl)?|vbmi)\b/-avx2/r;
 }
 
-sub measurement_of ( $key, @witnesses ) {
-    return first { $_->{source} eq 'measured' && key_of($_) eq $key } @witnesses;
+sub measurement_of ( $trace, @witnesses ) {
+    return first { $_->{core} eq $SCALING_CORE && key_of($_) eq key_of($trace) }
+        can_run( core_named($SCALING_CORE), $trace->{needs}->@* ) ? @witnesses : ();
 }
 
 # The two forms of a technique are ranked against each other, so they must share its error.
 sub narrow_scale ( $trace, $traces, @witnesses ) {
     my $narrow  = $traces->{ narrow_key($trace) }                  // return 1;
-    my $witness = measurement_of( narrow_key($trace), @witnesses ) // return 1;
+    my $witness = measurement_of( $narrow, @witnesses ) // return 1;
 
     return
           $witness->{cycles}[1]
@@ -93,7 +97,7 @@ sub figure ($cycles) {
 
 # The text of a row for one core. $traces has them all by key.
 sub modelled_row ( $trace, $name, $traces, @witnesses ) {
-    my $witness = measurement_of( key_of($trace), @witnesses );
+    my $witness = measurement_of( $trace, @witnesses );
     my $cost    = simulated( $trace, $name );
     my $blocks  = $witness ? $witness->{blocks} : blocks_in_a_pass( $trace, $name );
 

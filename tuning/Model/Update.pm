@@ -96,7 +96,7 @@ sub model_profiles ( $build, $folder, $list, @patterns ) {
         my $profile = first { $_->{name} eq $core->{name} } @others;
         update( $profile // new_profile( $folder, $core->{name} ), $core, \%survey, @traces );
     }
-    update( $generic, core_named($GENERIC_CORE), \%survey, grep { !$_->{native} } @traces );
+    update( $generic, core_named($GENERIC_CORE), \%survey, @traces );
     report_errors( $_, \@traces, @witnesses ) for @real;
     return;
 }
