@@ -5,11 +5,11 @@
 #include "core/bytes.h"
 
 /* The byte before the aligned memory says how far back the allocation starts. */
-static void *aligned_within(uint8_t *start)
+static void *aligned_within(uint8_t *start, size_t alignment)
 {
     if (start == NULL)
         return NULL;
-    const size_t gap = CACHE_LINE - (uintptr_t)start % CACHE_LINE;
+    const size_t gap = alignment - (uintptr_t)start % alignment;
 
     start[gap - 1] = (uint8_t)gap;
     return start + gap;
@@ -17,13 +17,18 @@ static void *aligned_within(uint8_t *start)
 
 void *allocate_aligned(const struct allocator *allocator, size_t size)
 {
-    return aligned_within(allocator->allocate(size + CACHE_LINE, __FILE__, __LINE__));
+    return aligned_within(allocator->allocate(size + CACHE_LINE, __FILE__, __LINE__), CACHE_LINE);
+}
+
+void *allocate_packed(const struct allocator *allocator, size_t size)
+{
+    return aligned_within(allocator->allocate(size + 16, __FILE__, __LINE__), 16);
 }
 
 /* From 3.2 OpenSSL's allocator queues an error when it fails, unless it is told of no caller. */
 void *allocate_aligned_quietly(const struct allocator *allocator, size_t size)
 {
-    return aligned_within(allocator->allocate(size + CACHE_LINE, NULL, 0));
+    return aligned_within(allocator->allocate(size + CACHE_LINE, NULL, 0), CACHE_LINE);
 }
 
 void release_aligned(const struct allocator *allocator, void *memory)

@@ -20,6 +20,9 @@ struct allocator {
 /* Uninitialised memory on a cache line, or NULL. */
 void *allocate_aligned(const struct allocator *allocator, size_t size);
 
+/* On 16 bytes only, for what is so small that the gap would matter among thousands. */
+void *allocate_packed(const struct allocator *allocator, size_t size);
+
 /* For memory that a call can do without, and so must leave no error for. */
 void *allocate_aligned_quietly(const struct allocator *allocator, size_t size);
 

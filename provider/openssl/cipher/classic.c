@@ -127,6 +127,7 @@ __attribute__((always_inline)) static inline int init(struct classic_context *co
                                                       size_t key_bytes, const uint8_t *iv,
                                                       size_t iv_bytes, const OSSL_PARAM *params)
 {
+    classic_prefetch_keys(context);
     if (key != NULL || !context->is_plain || direction != context->common.direction ||
         iv_bytes != context->common.offer->iv_bytes || (iv == NULL && iv_bytes > 0) ||
         param_exists(params)) {

@@ -19,17 +19,17 @@ struct classic_context {
     struct keyed_context common;
     size_t key_bytes;
     struct tls_cbc tls; /* the last record's MAC is in the spare room */
-    bool has_iv;
-    bool counts_bits; /* CFB1 with `use-bits` */
-    uint8_t cts_variant;
-    bool has_gb_tweaks; /* XTS with `xts_standard` at GB */
+    bool counts_bits;   /* CFB1 with `use-bits` */
     enum direction keyed_direction;
     stream_fn *crypt; /* a stream mode's, for the present direction */
 
     /* The key is in, and right for the direction, and an update is no record and counts bytes. */
     bool is_plain;
     bool padding;
-    union { /* an init starts each afresh */
+    bool has_iv;
+    uint8_t cts_variant;
+    bool has_gb_tweaks; /* XTS with `xts_standard` at GB */
+    union {             /* an init starts each afresh */
         struct block_buffer buffer;
         const uint8_t *mac_in_record; /* a stream mode's */
         bool has_had_update;          /* in a mode that takes only one */
@@ -94,7 +94,7 @@ static inline void classic_note_state(struct classic_context *context)
                         context->tls.version == 0 && !context->counts_bits;
 }
 
-/* In a mode of whole blocks: if the context is cold, AES's keys then come with it, not after it. */
+/* If the context is cold, AES's keys then come with it, not after it. */
 static inline void classic_prefetch_keys(const struct classic_context *context)
 {
     const uint8_t *keys = (const uint8_t *)context + round_up(sizeof *context, CACHE_LINE);

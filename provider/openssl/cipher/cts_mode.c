@@ -13,7 +13,6 @@ static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
     struct classic_context *context = cctx;
     struct keyed_context *common = &context->common;
 
-    classic_prefetch_keys(context);
     if (inl < CTS_BLOCK_BYTES || outsize < inl)
         return false;
     *outl = inl;

@@ -1,12 +1,22 @@
 #include "openssl/digest/context.h"
 
+/* A context ends with its digest's block. */
+static size_t context_bytes(const struct digest *digest)
+{
+    return offsetof(struct digest_context, hash.block) + digest->block_bytes;
+}
+
+_Static_assert(offsetof(struct digest_context, hash.block) % CACHE_LINE == 0,
+               "a copy would pass the context's end");
+
 static void *new_context(const struct offer *offer)
 {
-    struct digest_context *context = host_allocate(offer->host, sizeof *context);
+    const struct digest *digest = digest_of(offer->algorithm);
+    struct digest_context *context = host_allocate_packed(offer->host, context_bytes(digest));
 
     if (context == NULL)
         return NULL;
-    hash_start(&context->hash, digest_of(offer->algorithm), offer->digest_kernel);
+    hash_start(&context->hash, digest, offer->digest_kernel);
     context->host = offer->host;
     context->is_open = false;
     return context;
@@ -25,14 +35,12 @@ static void free_context(void *dctx)
 static void copy_context(void *to, void *from)
 {
     const struct digest_context *context = from;
-    const size_t size =
-        offsetof(struct digest_context, hash.block) + context->hash.digest->block_bytes;
 
     /*
      * A line at a time: compilers copy the whole with a string instruction, slow to start. The
      * first line holds no secret and goes last, so that none stays in a register.
      */
-    for (size_t i = round_up(size, CACHE_LINE); i > 0; i -= CACHE_LINE)
+    for (size_t i = context_bytes(context->hash.digest); i > 0; i -= CACHE_LINE)
         memcpy((uint8_t *)to + opaque(i) - CACHE_LINE, (const uint8_t *)from + i - CACHE_LINE,
                CACHE_LINE);
 }
@@ -40,7 +48,8 @@ static void copy_context(void *to, void *from)
 static void *duplicate_context(void *dctx)
 {
     const struct digest_context *context = dctx;
-    struct digest_context *copy = host_allocate(context->host, sizeof *copy);
+    struct digest_context *copy =
+        host_allocate_packed(context->host, context_bytes(context->hash.digest));
 
     if (copy != NULL)
         copy_context(copy, dctx);

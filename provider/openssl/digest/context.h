@@ -13,7 +13,7 @@ enum {
 };
 
 struct digest_context {
-    alignas(CACHE_LINE) const struct host *host;
+    const struct host *host;
     bool is_open; /* between init and final */
     struct hash hash;
 };

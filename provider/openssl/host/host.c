@@ -77,11 +77,19 @@ void host_raise(const struct host *host, uint32_t reason, const char *detail, co
     set_error(host, code, detail != NULL ? "%s" : NULL, detail);
 }
 
-void *host_allocate(const struct host *host, size_t size)
+static void *noting_failure(const struct host *host, void *memory)
 {
-    void *memory = allocate_aligned(&host->allocator, size);
-
     if (memory == NULL)
         host_raise(host, ERR_R_MALLOC_FAILURE, NULL, __FILE__, __LINE__, __func__);
     return memory;
+}
+
+void *host_allocate(const struct host *host, size_t size)
+{
+    return noting_failure(host, allocate_aligned(&host->allocator, size));
+}
+
+void *host_allocate_packed(const struct host *host, size_t size)
+{
+    return noting_failure(host, allocate_packed(&host->allocator, size));
 }

@@ -52,8 +52,9 @@ __attribute__((cold)) void host_raise(const struct host *host, uint32_t reason, 
 #define FAIL_BECAUSE(host, reason, detail) \
     (host_raise(host, reason, detail, __FILE__, __LINE__, __func__), false)
 
-/* allocate_aligned, which queues an error if it fails. */
+/* allocate_aligned and allocate_packed, which queue an error if they fail. */
 void *host_allocate(const struct host *host, size_t size);
+void *host_allocate_packed(const struct host *host, size_t size);
 
 /*
  * What RAND_bytes_ex gives in the library context that loaded us. On 3.0 that runs on our AES-CTR

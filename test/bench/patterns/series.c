@@ -60,8 +60,9 @@ static void measure_point(struct series *series, struct point *point, struct fie
     static const struct pace careful = {15e3, 40e3, .least_rounds = 3, .by_median = true};
     static const struct pace patient = {15e3, 40e3, .least_rounds = 7, .by_median = true,
                                         .rounds_in_one_place = 3};
-    static const struct pace warm_up = {200e3, 400e3, .least_rounds = 2};
-    static const struct pace slow = {200e3, 400e3, .least_rounds = 9, .by_median = true};
+    /* While two crowds settle in the cache, whoever goes first loses a tenth even to itself. */
+    static const struct pace warm_up = {200e3, 400e3, .least_rounds = 20};
+    static const struct pace slow = {200e3, 400e3, .least_rounds = 15, .by_median = true};
     const struct pace *quick = point->passes == 0             ? &brief
                                : point->passes < early_passes ? &careful
                                                               : &patient;
