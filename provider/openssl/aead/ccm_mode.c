@@ -21,7 +21,7 @@ static void note_init(struct aead_context *context, unsigned news)
     if (!has_unread_tag)
         context->one_call.text = TEXT_AWAITED;
     if (news == NEW_IV) {
-        aead_context_prefetch(context, COLD_LINES);
+        aead_context_prefetch(context, 1, COLD_LINES);
         return;
     }
     context->one_call.keyed_iv_bytes = context->iv_bytes;

@@ -143,13 +143,13 @@ static inline const struct aead_mode *aead_mode_of(const struct mode *mode)
 
 /*
  * A message on a cold context would otherwise wait for each part of its state in turn. The mode
- * says how many cache lines those take with AES, so that nothing need be read first.
+ * says in which cache lines those lie with AES, so that nothing need be read first.
  */
 __attribute__((always_inline)) static inline void
-aead_context_prefetch(const struct aead_context *context, size_t lines)
+aead_context_prefetch(const struct aead_context *context, size_t first_line, size_t end_line)
 {
 #pragma GCC unroll 32
-    for (size_t line = 1; line < lines; line++)
+    for (size_t line = first_line; line < end_line; line++)
         __builtin_prefetch((const uint8_t *)context + CACHE_LINE * line);
 }
 

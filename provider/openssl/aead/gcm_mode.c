@@ -7,15 +7,19 @@
 
 #define PARAM_IV_GENERATED "iv-generated" /* newer than the oldest headers that we build with */
 
+/* Cache lines of a context. The lowest powers of H lie around the middle of their table. */
 enum {
-    COLD_LINES = 12, /* up to the end of the schedule */
+    MESSAGE_LINE = 4,
+    POWERS_LINE = 12,
+    MIDDLE_LINE = 20,
 };
 
 static const struct record_layout record_layout = {TLS_SEQUENCE_BYTES, AEAD_MAX_TAG_BYTES};
 
 static void note_init(struct aead_context *context, unsigned news)
 {
-    aead_context_prefetch(context, COLD_LINES);
+    aead_context_prefetch(context, MESSAGE_LINE, POWERS_LINE);
+    aead_context_prefetch(context, MIDDLE_LINE - 2, MIDDLE_LINE + 1);
     if ((news & NEW_IV) != 0)
         context->gcm.iv_is_random = false;
     if ((news & NEW_KEY) == 0)

@@ -14,7 +14,7 @@ enum {
 static void note_init(struct aead_context *context, unsigned news)
 {
     if (news == NEW_IV)
-        aead_context_prefetch(context, COLD_LINES);
+        aead_context_prefetch(context, 1, COLD_LINES);
     wipe(&context->ocb, sizeof context->ocb);
     /* A message cannot go on under another key. */
     if ((news & NEW_KEY) != 0 && context->iv_state == IV_IN_USE)
