@@ -19,23 +19,32 @@ use modes::Wide       qw(xts_mode);
 # The tweaks leave no registers for the keys, and so few batches would not repay spilling those.
 my $LEAST_HELD_BATCHES = 5;
 
-# Takes the last whole block and the unit's last 16 bytes, of which $extra follow that block, and
-# returns what replaces them. Decryption takes the tweaks in the other order.
-sub steal ( $direction, $keys, $ending, $extra, $tweak ) {
-    my ( $last_whole, $last_bytes ) = $ending->@*;
-    my @tweaks = ( $tweak, doubled($tweak) );
-    @tweaks = reverse @tweaks if $direction eq 'decrypt';
-    my $crypt = sub ( $i, $block ) {
-        return ( crypt_vectors( $direction, $keys, $tweaks[$i] ^ $block ) )[0] ^ $tweaks[$i];
-    };
+sub crypt_block ( $call, $tweak, $block ) {
+    return ( crypt_vectors( $call->@{qw(direction keys)}, $tweak ^ $block ) )[0] ^ $tweak;
+}
+
+# Takes what came of the last whole block, and the unit's last 16 bytes, of which `extra` follow that
+# block. Returns the output for the two places.
+sub steal ( $call, $tweak, $robbed, $last_bytes ) {
 
     # Sixteen bytes from anywhere in this table make pshufb a shift.
-    my $shifts  = address_of( table( pack 'C*', (0x80) x 16, 0 .. 15, (0x80) x 16 ) );
-    my $down    = load( at( $shifts - $extra, 32 ) );
-    my $partial = pshufb( $last_bytes, $down );
-    my $robbed  = $crypt->( 0, $last_whole );
-    my $filled  = $partial | $robbed & pcmpgtb( zero(), $down );
-    return $crypt->( 1, $filled ), pshufb( $robbed, at( $shifts, 0, $extra ) );
+    my $shifts = address_of( table( pack 'C*', (0x80) x 16, 0 .. 15, (0x80) x 16 ) );
+    my $down   = load( at( $shifts - $call->{extra}, 32 ) );
+    my $filled = pshufb( $last_bytes, $down ) | $robbed & pcmpgtb( zero(), $down );
+    return crypt_block( $call, $tweak, $filled ),
+        pshufb( $robbed, at( $shifts, 0, $call->{extra} ) );
+}
+
+# The same from the last whole block itself. Decryption takes the tweaks in the other order.
+sub crypt_ending ( $call, $tweak, $last_whole, $last_bytes ) {
+    my @tweaks = ( $tweak, doubled($tweak) );
+    @tweaks = reverse @tweaks if $call->{direction} eq 'decrypt';
+    return steal( $call, $tweaks[1], crypt_block( $call, $tweaks[0], $last_whole ), $last_bytes );
+}
+
+sub write_ending ( $call, $out, @ending ) {
+    store( at( $out, 0, $call->{extra} ), $ending[1] );
+    return store( at($out), $ending[0] );
 }
 
 # Takes the addresses of a struct key_pair and a struct xts_tweak.
@@ -60,14 +69,9 @@ sub theft ( $call, $run ) {
     my ( $bytes, $extra ) = $call->@{qw(bytes extra)};
     my @ending = map { load( at( $run->{in}, -16, $_ ), 16 ) } $bytes - $extra, $bytes;
     my $steal  = sub ($tweak) {
-        at_width( 16,
-            sub { @ending = steal( $call->@{qw(direction keys)}, \@ending, $extra, $tweak ) } );
+        at_width( 16, sub { @ending = crypt_ending( $call, $tweak, @ending ) } );
     };
-    my $write = sub {
-        store( at( $run->{out}, 0, $extra ), $ending[1] );
-        store( at( $run->{out} ),            $ending[0] );
-    };
-    return \@ending, $steal, $write;
+    return \@ending, $steal, sub { write_ending( $call, $run->{out}, @ending ) };
 }
 
 sub mode_of ( $call, $cipher ) {
@@ -107,8 +111,28 @@ sub in_batches ( $call, $cipher ) {
     return with_held_tweaks( $call, $cipher, $batches );
 }
 
+# Encryption's last whole block has its usual tweak, and so goes in the pass with the others.
+sub encrypt_in_one_pass ( $call, $cipher ) {
+    my $blocks      = $call->{bytes} >> 4;
+    my $run         = { $call->%{qw(in out keys)}, blocks => $blocks };
+    my $last_bytes  = load( at( $call->{in}, -16, $call->{bytes} ), 16 );
+    my $last_vector = zero();
+    my $pass_of     = sub ($pass) { $last_vector = mode_of( $call, $cipher )->{pass}->($pass) };
+    my $steal       = sub {
+        my $dwords = paddd( broadcast( $blocks << 2, 4 ), constant( pack 'l<*', -4 .. -1 ) );
+        my $robbed = vpermd( $dwords, $last_vector )->as(16);
+        my $tweak  = later_tweak( $call->{first}, $blocks );
+        my @ending = at_width( 16, sub { steal( $call, $tweak, $robbed, $last_bytes ) } );
+        write_ending( $call, $run->{out} - 16, @ending );
+    };
+
+    run_rest( $cipher, { carried => [ \$last_vector ], pass => $pass_of }, $run );
+    return branch( $call->{extra} != 0, [], $steal );
+}
+
 # Each length of pass makes only its own tweaks.
 sub in_one_pass ( $call, $cipher ) {
+    return encrypt_in_one_pass( $call, $cipher ) if $call->{direction} eq 'encrypt';
     my $mode = { pass => sub ($pass) { mode_of( $call, $cipher )->{pass}->($pass) } };
     return with_held_tweaks( $call, $cipher, sub ($) { $mode, $call->{first} } );
 }
@@ -123,15 +147,16 @@ sub unit ( $direction, $cipher, @arguments ) {
     return with_listed_tweaks( $call, $cipher ) if !$cipher->{holds_tweaks};
 
     # The shorter the unit, the fewer registers it has to wipe.
-    my $longer = sub {
+    my $in_pass = $direction eq 'encrypt' ? $call->{bytes} >> 4 : $call->{blocks};
+    my $longer  = sub {
         apart(
-            $call->{blocks} > 32,
+            $in_pass > 32,
             [],
             sub { in_batches( $call, $cipher ) },
             sub { in_one_pass( $call, $cipher ) }
         );
     };
-    return apart( $call->{blocks} > 8,
+    return apart( $in_pass > 8,
         [], $longer, sub { in_one_pass( $call, { $cipher->%*, vectors => 2 } ) } );
 }
 

@@ -94,8 +94,9 @@ sub xts_mode ( $direction, $cipher, $keys, $first, $blocks ) {
         my @blocks
             = _staged( $cipher, $keys, $pass, sub ($i) { $pass->input($i) ^ $tweaks->of($i) } );
         interleave( sub { @blocks = $cipher->{$direction}->( $keys, @blocks ) }, @work );
-        $pass->put( $_, $blocks[$_] ^ $tweaks->of($_) ) for keys @blocks;
+        $pass->put( $_, $blocks[$_] ^= $tweaks->of($_) ) for keys @blocks;
         $tweaks->advance($pass);
+        return $blocks[-1];
     };
     return { carried => [ $tweaks->carried ], pass => $pass_of, tweaks => $tweaks };
 }
