@@ -106,7 +106,8 @@ sub run_blocks ( $target, $work, @arguments ) {
 }
 
 for my $target ( fused_targets('ocb') ) {
-    $target->{batch} = $target->{vectors} * widest_vector( $target->{features}->@* ) / 16;
+    $target->{batch}  = $target->{vectors} * widest_vector( $target->{features}->@* ) / 16;
+    $target->{narrow} = 1 if $target->{masked};
     declare_kernel( ocb => $target, $target->%{batch} );
     for my $work (qw(encrypt decrypt hash)) {
         kernel_function( $target, $work, 6,

@@ -21,11 +21,17 @@ static void note_init(struct aead_context *context, unsigned news)
         context->iv_state = IV_SPENT;
 }
 
-static inline bool ensure_started(struct aead_context *context)
+/* Not inlined, since its frame would cost every update of a few bytes. */
+__attribute__((noinline)) static bool try_to_start(struct aead_context *context)
 {
     if (context->iv_state == IV_GIVEN && context->has_key && context->tag_bytes > 0)
         aead_context_start(context, AEAD_SIZE_UNKNOWN);
     return context->iv_state == IV_IN_USE;
+}
+
+static inline bool ensure_started(struct aead_context *context)
+{
+    return context->iv_state == IV_IN_USE || try_to_start(context);
 }
 
 static inline void hold(struct held_bytes *held, const uint8_t *in, size_t size)
