@@ -38,13 +38,18 @@ sub ctr ( $call, $pass ) {
 sub cfb_decrypt ( $call, $pass ) {
     my $feedback = broadcast( at( $call->{state} ), 16 );
     my @input    = inputs($pass);
-    my @previous = (
-        valignq( $pass->blend( 0, $input[0], $feedback ), $feedback, 6 ),
-        map { valignq( $input[$_], $input[ $_ - 1 ], 6 ) } 1 .. $#input
+    my @text     = ( $feedback, $pass->blend( 0, $input[0], $feedback ), @input[ 1 .. $#input ] );
+    my @previous = map { valignq( $text[ $_ + 1 ], $text[$_], 6 ) } keys @input;
+    my @stream   = crypt_pass( $call, $pass, $feedback, \@input, @previous );
+    my $keep     = sub ($vector) { store( at( $call->{state} ), $pass->last_blocks($vector) ) };
+
+    # After a whole block, the next call need not wait for these rounds.
+    return branch(
+        ( $pass->end & 15 ) == 0,
+        [],
+        sub { $keep->( $text[-1] ) },
+        sub { $keep->( $pass->blend( $#input, $input[-1], $stream[-1] ) ) }
     );
-    my @stream = crypt_pass( $call, $pass, $feedback, \@input, @previous );
-    return store( at( $call->{state} ),
-        $pass->last_blocks( $pass->blend( $#input, $input[-1], $stream[-1] ) ) );
 }
 
 # A block at a time, as in serial.pl.

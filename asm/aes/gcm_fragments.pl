@@ -40,6 +40,14 @@ sub crypt_pass ( $call, $pass ) {
         @places;
 }
 
+# Small pieces wait for each other's hash, and a lone block has no other lanes to wait for.
+sub sum_of_blocks ( $pass, $products ) {
+    return ( sum_of_lanes($products) )[0] if $pass->vectors > 1;
+    my $sum = $products->as(16);
+    branch( $pass->end >= 32, [ \$sum ], sub { ($sum) = sum_of_lanes($products) } );
+    return $sum;
+}
+
 # A last block that is not whole stays open, and is only added.
 sub hash_pass ( $call, $pass, $stream, @text ) {
     my $message = $call->{message};
@@ -56,7 +64,7 @@ sub hash_pass ( $call, $pass, $stream, @text ) {
             load( at( $powers, $i * width() ) )
         );
     }
-    my ($hash) = sum_of_lanes( reverse_bytes( reduce( \%sum ) ) );
+    my $hash       = sum_of_blocks( $pass, reverse_bytes( reduce( \%sum ) ) );
     my $leave_open = sub {
         my ( $block, $keystream ) = $pass->last_blocks( $text[-1], $stream // () );
         $hash ^= $block;

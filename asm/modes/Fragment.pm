@@ -31,8 +31,12 @@ sub _pass ( $run, $vectors, $body ) {
 sub _passes ( $run, $vectors, $body ) {
     my $pass = sub { _pass( $run, $vectors, $body ) };
     return $pass->() if $vectors * width() >= size_of('FRAGMENT_SPAN');
-    return branch( $run->{end} <= $vectors * width(),
-        [], $pass, sub { _passes( $run, $vectors + 1, $body ) } );
+
+    # The shortest pass has few registers to wipe.
+    return ( $vectors == 1 ? \&apart : \&branch )->(
+        $run->{end} > $vectors * width(),             [],
+        sub { _passes( $run, $vectors + 1, $body ) }, $pass
+    );
 }
 
 # Takes `in`, maybe `out`, the `size`, and the `offset` into the first block. Calls $body with a
@@ -43,7 +47,8 @@ sub run_fragment ( $body, %run ) {
     return _passes( \%run, 1, $body );
 }
 
-sub places ($self) { return 0 .. $self->{vectors} - 1 }
+sub vectors ($self) { return $self->{vectors} }
+sub places  ($self) { return 0 .. $self->{vectors} - 1 }
 
 # Where the run ends, counted from the start of its first block.
 sub end ($self) { return $self->{end} }
