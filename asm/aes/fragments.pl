@@ -14,7 +14,8 @@ my %KERNEL = ( name => 'aes-vaes-avx512', features => [qw(avx512 vaes)], constan
 # 1 if the first block is begun, and otherwise 0.
 sub begun ($call) { return $call->{offset} + 15 >> 4 }
 
-# Encrypts the blocks, but a first one that is begun has its keystream in $kept. Returns the keystream.
+# Encrypts the blocks, but a first one that is begun has its keystream in $kept. Returns the
+# keystream.
 sub crypt_pass ( $call, $pass, $kept, $input, @blocks ) {
     my @stream = crypt_vectors( 'encrypt', $call->{keys}, @blocks );
     $stream[0] = vpblendmq( $stream[0], $kept, { mask => to_mask( begun($call) * 3 ) } );

@@ -15,14 +15,14 @@ use modes::Fragment qw(run_fragment);
 
 # The hash to which the first block is added. If that is a new one, any before it must be closed.
 sub opening_hash ( $message, $middle, $offset ) {
-    my $hash  = load( field( $message, 'hash' ) );
-    my $close = sub {
+    my $hash     = load( field( $message, 'hash' ) );
+    my $multiply = sub {
         $hash = reverse_bytes( multiply( reverse_bytes($hash), load( power( $middle, 1 ) ) ) );
     };
     branch(
         $offset == 0,
         [ \$hash ],
-        sub { branch( count( $message, 'is_open' ) != 0, [ \$hash ], $close ) }
+        sub { branch( count( $message, 'is_open' ) != 0, [ \$hash ], $multiply ) }
     );
     return $hash;
 }

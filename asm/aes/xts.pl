@@ -23,8 +23,8 @@ sub crypt_block ( $call, $tweak, $block ) {
     return ( crypt_vectors( $call->@{qw(direction keys)}, $tweak ^ $block ) )[0] ^ $tweak;
 }
 
-# Takes what came of the last whole block, and the unit's last 16 bytes, of which `extra` follow that
-# block. Returns the output for the two places.
+# Takes what came of the last whole block, and the unit's last 16 bytes, of which `extra` follow
+# that block. Returns the output for the two places.
 sub steal ( $call, $tweak, $robbed, $last_bytes ) {
 
     # Sixteen bytes from anywhere in this table make pshufb a shift.
@@ -134,7 +134,7 @@ sub encrypt_in_one_pass ( $call, $cipher ) {
 sub in_one_pass ( $call, $cipher ) {
     return encrypt_in_one_pass( $call, $cipher ) if $call->{direction} eq 'encrypt';
     my $mode = { pass => sub ($pass) { mode_of( $call, $cipher )->{pass}->($pass) } };
-    return with_held_tweaks( $call, $cipher, sub ($) { $mode, $call->{first} } );
+    return with_held_tweaks( $call, $cipher, sub ($) { return $mode, $call->{first} } );
 }
 
 sub unit ( $direction, $cipher, @arguments ) {

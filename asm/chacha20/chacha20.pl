@@ -17,7 +17,8 @@ my @ONE_BATCH = ( @SETS, shape( 1, 0, lag => 2.25 ) );
 my @ONE_PASS  = ( @ONE_BATCH, shape( 1, 1 ), shape( 1, 2 ) );
 
 # A second batch keeps more of the vector pipes busy. With 16 registers it must be spilled, which on
-# Zen 5 gains 35%. Zen 3 gains 7% while the core's other thread is idle, and loses 22% while it is not.
+# Zen 5 gains 35%. Zen 3 gains 7% while the core's other thread is idle, and loses 22% while it is
+# not.
 my @ONE_AT_A_TIME = ( @ONE_PASS, shape( 1, 0, lag => 2.25, head_start => 1 ) );
 my @TWO_AT_A_TIME = ( @ONE_PASS, shape( 2, 0, lag => 3.5,  head_start => 1 ) );
 

@@ -53,8 +53,9 @@ sub misty1_fl ( $unit, $direction, $half, %how ) {
     return $half if !$how{words};
     return _mixed(
         $how{words},
-        $masks->( sub ( $own, $swapped ) { $swapped->[0] ^ $own->[0], $own->[1] } ),
-        $masks->( sub ( $own, $swapped ) { $swapped->[0], $swapped->[1] ^ $own->[1] } ), $half
+        $masks->( sub ( $own, $swapped ) { return $swapped->[0] ^ $own->[0], $own->[1] } ),
+        $masks->( sub ( $own, $swapped ) { return $swapped->[0], $swapped->[1] ^ $own->[1] } ),
+        $half
     );
 }
 
@@ -69,8 +70,11 @@ sub kasumi_fl ( $unit, $half, %how ) {
             }
         );
     };
-    my $back = $operand->( sub ( $for_and, $for_or ) { rotate_left( $for_and, 1 ) & ~$for_or, 0 } );
-    my $constant = $operand->( sub ( $, $for_or ) { $for_or, 0 }, ( $how{added} // [] )->@* );
+    my $back
+        = $operand->( sub ( $for_and, $for_or ) { return rotate_left( $for_and, 1 ) & ~$for_or, 0 }
+        );
+    my $constant
+        = $operand->( sub ( $, $for_or ) { return $for_or, 0 }, ( $how{added} // [] )->@* );
 
     my @moved = map { rotate_lanes_left( $half, $_->@* ) } [17], [1], [ 2, 2 ];
     my $sum   = unfused( xor_all( $half, $how{target} // (), $constant ) );

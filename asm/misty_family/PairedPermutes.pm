@@ -1,8 +1,8 @@
 # A misty_family::PairedUnit on AVX-512, with the tables of misty_family::PermuteUnit.
 #
 # Between FI's stages the nine bits have their lowest three again above them, so that each index is
-# one shift away, and the seven have a vector of their own. Shifts and permutes share two ports, so the
-# order of the steps is worth a twentieth. This one came of a search, timed on Zen 5.
+# one shift away, and the seven have a vector of their own. Shifts and permutes share two ports, so
+# the order of the steps is worth a twentieth. This one came of a search, timed on Zen 5.
 package misty_family::PairedPermutes;
 use v5.32;
 use warnings;

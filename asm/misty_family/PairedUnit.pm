@@ -30,8 +30,8 @@ sub swap_word_bytes ($vector) { return rotate_lanes_left( $vector, 8, 2 ) }
 
 sub joined ( $words, $rest ) { return unfused( pslld( $words, 16 ) ^ ( $words ^ $rest ) ) }
 
-# An operand whose left and right words `sub ($schedule)` gives. The key's form is the pairs that the
-# rounds ask for here, in that order.
+# An operand whose left and right words `sub ($schedule)` gives. The key's form is the pairs that
+# the rounds ask for here, in that order.
 sub derived_pair ( $self, $pair ) {
     my $slot = push( $self->{pairs}->@*, $pair ) - 1;
     return at( $self->{keys}, 4 * ( $slot - $self->{passed} ) )->splat(4);

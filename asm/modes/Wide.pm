@@ -151,8 +151,8 @@ sub _tail_of (%cipher) {
 #                     vector one block.
 #   narrow            With `exact` and `masked`: a rest of at most this many blocks takes a vector
 #                     for each.
-#   around_batches    Optional, with a way to end a run: `sub ($keys, $loop)` runs the loop over whole
-#                     batches, and may keep more in registers meanwhile.
+#   around_batches    Optional, with a way to end a run: `sub ($keys, $loop)` runs the loop over
+#                     whole batches, and may keep more in registers meanwhile.
 #   tweaks_in_place   XTS keeps one list of tweaks, not two: a smaller frame, for less overlap with
 #                     the rounds.
 #   holds_tweaks      With `exact` and `masked`: the rounds leave room for XTS's tweaks in

@@ -151,8 +151,9 @@ sub rarely ( $condition, $carried, $if_so, $if_not = sub { } ) {
     return _branch( $condition, $carried, [ $if_so, $if_not ], unlikely => 1 );
 }
 
-# A branch whose first body wipes the vector registers and spills that it alone needs, so that a call
-# which skips it need not. In a subroutine it is a plain one, since callers go by the registers left to wipe.
+# A branch whose first body wipes the vector registers and spills that it alone needs, so that a
+# call which skips it need not. In a subroutine it is a plain one, since callers go by the registers
+# left to wipe.
 sub apart ( $condition, $carried, $if_so, $if_not = sub { } ) {
     return _branch(
         $condition, $carried,

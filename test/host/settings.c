@@ -95,10 +95,10 @@ static void test_environment_overrides(void)
 
 static void test_families(void)
 {
-    for (enum family named = 0; named < FAMILY_COUNT; named++) {
+    for (unsigned named = 0; named < FAMILY_COUNT; named++) {
         const struct settings settings = parse(SETTING_DECLINE, family_names[named], NULL).settings;
 
-        for (enum family family = 0; family < FAMILY_COUNT; family++)
+        for (unsigned family = 0; family < FAMILY_COUNT; family++)
             CHECK(settings_decline(&settings, family, IN_DEFAULT_PROVIDER) == (family == named),
                   "declining %s, and %s", family_names[named], family_names[family]);
     }
@@ -136,7 +136,7 @@ static void test_groups(void)
     const struct settings extra = parse(SETTING_DECLINE, "EXTRA", NULL).settings;
     const struct settings all = parse(SETTING_DECLINE, "all", NULL).settings;
 
-    for (enum name_home home = IN_DEFAULT_PROVIDER; home <= NOT_IN_OPENSSL; home++) {
+    for (unsigned home = IN_DEFAULT_PROVIDER; home <= NOT_IN_OPENSSL; home++) {
         CHECK(settings_decline(&legacy, FAMILY_DES, home) == (home == IN_LEGACY_PROVIDER),
               "legacy");
         CHECK(settings_decline(&extra, FAMILY_AES, home) == (home == NOT_IN_OPENSSL), "extra");
@@ -150,7 +150,7 @@ static const char *with_families(const char *start)
     static char text[1024];
     size_t length = (size_t)snprintf(text, sizeof text, "%s; the choices are ", start);
 
-    for (enum family family = 0; family < FAMILY_COUNT; family++)
+    for (unsigned family = 0; family < FAMILY_COUNT; family++)
         length +=
             (size_t)snprintf(text + length, sizeof text - length, "%s, ", family_names[family]);
     snprintf(text + length, sizeof text - length, "legacy, extra, all\n");

@@ -61,7 +61,7 @@ static void check_functions(const struct cipher *cipher, const struct kernel *ke
           "%s: caching needs a plain twin, a scaled tail and no frame in the workspace", name);
     check_gcm(cipher, kernel);
     check_xts(cipher, kernel);
-    for (enum kernel_kind kind = KERNEL_GCM_SIV; kind <= KERNEL_CCM; kind++)
+    for (unsigned kind = KERNEL_GCM_SIV; kind <= KERNEL_CCM; kind++)
         if (first_kernel(kernels_of(kind, kernel)) != NULL)
             check_fused(cipher, kernel, first_kernel(kernels_of(kind, kernel)),
                         kind == KERNEL_GCM_SIV ? CPU_PCLMUL | CPU_VPCLMUL : 0);

@@ -45,20 +45,20 @@ call_context_list(void *context, const struct provider *provider, size_t number)
 
 /* Cold, so that they lie unaligned on a few pages. */
 #define DEFINE_NEWCTX(n)                                               \
-    __attribute__((cold)) static void *relay_newctx_##n(void *provctx) \
+    static __attribute__((cold)) void *relay_newctx_##n(void *provctx) \
     {                                                                  \
         return call_newctx(provctx, n);                                \
     }
 #define DEFINE_LIST(n)                                                           \
-    __attribute__((cold)) static const OSSL_PARAM *relay_list_##n(void *provctx) \
+    static __attribute__((cold)) const OSSL_PARAM *relay_list_##n(void *provctx) \
     {                                                                            \
         return call_list(provctx, n);                                            \
     }
-#define DEFINE_CONTEXT_LIST(n)                                                           \
-    __attribute__((cold)) static const OSSL_PARAM *relay_context_list_##n(void *context, \
-                                                                          void *provctx) \
-    {                                                                                    \
-        return call_context_list(context, provctx, n);                                   \
+#define DEFINE_CONTEXT_LIST(n)                                             \
+    static __attribute__((cold))                                           \
+    const OSSL_PARAM *relay_context_list_##n(void *context, void *provctx) \
+    {                                                                      \
+        return call_context_list(context, provctx, n);                     \
     }
 
 EACH_NEWCTX(DEFINE_NEWCTX)
