@@ -5,6 +5,9 @@ set -euo pipefail
 export LC_ALL=C OPENSSL_CONF=/dev/null PATH=$PATH:/usr/sbin
 unset SLICED_DISABLE SLICED_DECLINE SLICED_KERNELS SLICED_CONSTANT_TIME
 
+# shellcheck source=test/bench/rounds.sh
+source "$(dirname "$0")/rounds.sh"
+
 readonly LARGE_BYTES=$((32 << 20)) SMALL_BYTES=$((2 << 20))
 readonly ROW='%-32s %14s %14s %6s  %s\n'
 
@@ -88,8 +91,7 @@ download() {
 
 # Usage: measure SUITE ALGORITHM PORTABLE_KERNEL
 measure() {
-    local suite=$1 algorithm=$2 portable=$3 kernel rate name deadline
-    local -A best=([stock]=0 [sliced]=0)
+    local suite=$1 algorithm=$2 portable=$3 kernel rate deadline without with ratio
 
     kernel=$("$build/test/bench/bench" --csv --host-only --seconds 0.01 "$algorithm" 2>&1) ||
         [[ $kernel == *'nothing matches'* ]] || fail "$kernel"
@@ -104,22 +106,22 @@ measure() {
     start_server stock
     start_server sliced OPENSSL_CONF="$work/openssl.cnf"
     deadline=$((SECONDS + seconds))
-    while ((best[sliced] == 0 || SECONDS < deadline)); do
-        for name in stock sliced; do
-            rate=$(download "$name" large)
-            ((rate < best[$name])) || best[$name]=$rate
-        done
+    : >"$work/rounds"
+    while [[ ! -s $work/rounds ]] || ((SECONDS < deadline)); do
+        without=$(download stock large)
+        with=$(download sliced large)
+        echo "$without $with" >>"$work/rounds"
     done
+    read -r ratio without with < <(median_round <"$work/rounds")
 
     # OpenSSL falls back in silence. Only if nginx runs our code can a slow kernel slow it down.
     start_server control OPENSSL_CONF="$work/openssl.cnf" SLICED_KERNELS="$portable"
     rate=$(download control small)
-    ((2 * rate < best[stock])) || fail "$portable does not slow nginx down, so it does not run us"
+    ((2 * rate < without)) || fail "$portable does not slow nginx down, so it does not run us"
     stop_servers
 
     # shellcheck disable=SC2059 # ROW is a constant
-    printf "$ROW" "$suite" "${best[stock]}" "${best[sliced]}" \
-        "$(awk "BEGIN { printf \"%.2f\", ${best[sliced]} / ${best[stock]} }")" "$kernel"
+    printf "$ROW" "$suite" "$without" "$with" "$ratio" "$kernel"
 }
 
 [[ $# -ge 1 && ${2-3} =~ ^[1-9][0-9]*$ ]] || fail "usage: nginx.sh BUILD_DIR [SECONDS_FOR_EACH_SUITE]"

@@ -2,8 +2,10 @@
 # OpenSSH's default cipher: what the client receives for each second of its own CPU time, kernel's
 # share included, with and without the provider. Usage, as root: ssh.sh BUILD_DIR [ROUNDS]
 export LC_ALL=C
-readonly ROUNDS=${2-5} FILE_BYTES=$((256 << 20))
+readonly ROUNDS=${2-15} FILE_BYTES=$((256 << 20))
 
+# shellcheck source=test/bench/rounds.sh
+source "$(dirname "$0")/rounds.sh"
 set -- "${1:?usage: ssh.sh BUILD_DIR [ROUNDS]}/sliced.so" "$1/test/programs/witness.so"
 # shellcheck source=test/programs/openssh.sh
 source "$(dirname "$0")/../programs/openssh.sh"
@@ -23,14 +25,11 @@ watch_cipher ChaCha20
 fetch_by_ssh ours | cmp - file
 witnessed $FILE_BYTES >/dev/null
 
-declare -A best=([stock]=0 [direct]=0)
 for ((round = 0; round < ROUNDS; round++)); do
-    for side in stock direct; do
-        speed=$(rate $side)
-        ((speed < best[$side])) || best[$side]=$speed
-    done
-done
+    without=$(rate stock)
+    with=$(rate direct)
+    echo "$without $with"
+done >rounds
+read -r ratio without with < <(median_round <rounds)
 echo "# $(ssh -V 2>&1); MB received for each second of the client's CPU time"
-awk -v without="${best[stock]}" -v with="${best[direct]}" 'END {
-    printf "without sliced %d, with sliced %d, ratio %.2f, on %s\n", without, with, with / without, $2
-}' witness.log
+echo "without sliced $without, with sliced $with, ratio $ratio, on $(awk 'END { print $2 }' witness.log)"
