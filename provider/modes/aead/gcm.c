@@ -5,7 +5,7 @@
 #include "modes/overlap.h"
 
 enum {
-    /* What a key keeps beside a fused kernel. Any more are in its workspace, with the cache. */
+    /* What a key keeps. A fused kernel has any more in the key's workspace, with the cache. */
     RESIDENT_POWERS = 32,
 };
 
@@ -17,11 +17,8 @@ static const struct ghash_kernel *hash_of(const struct aead_plan *plan)
 static size_t room_for_powers(const struct aead_plan *plan)
 {
     const struct gcm_kernel *kernel = plan->kernel;
-    const size_t hash_powers = hash_of(plan)->powers;
 
-    if (kernel == &gcm_generic_kernel)
-        return hash_powers;
-    return smaller(larger(hash_powers, kernel->powers), RESIDENT_POWERS);
+    return smaller(larger(hash_of(plan)->powers, kernel->powers), RESIDENT_POWERS);
 }
 
 static void plan_gcm(struct aead_plan *plan, const struct kernel_policy *policy)
