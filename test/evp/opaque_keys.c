@@ -226,7 +226,10 @@ int main(void)
     check_keys();
     check_every_cipher((struct setup_settings){.constant_time = "required"}, "?provider=sliced",
                        false, true);
-    check_every_cipher((struct setup_settings){.disable = "all", .constant_time = "preferred"},
+    /* Whether the portable AES is worth offering depends on the profile. */
+    check_every_cipher((struct setup_settings){.disable = "all",
+                                               .constant_time = "preferred",
+                                               .tuning = "generic"},
                        "?provider=sliced", true, false);
     check_every_cipher(
         (struct setup_settings){.decline = "legacy, extra", .constant_time = "required"},
