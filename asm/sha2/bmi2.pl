@@ -4,6 +4,8 @@ use v5.32;
 use warnings;
 use experimental 'signatures';
 
+use List::Util qw(pairmap);
+
 use PerlAsm;
 use kernels::Declare;
 use sha2::Definition    qw(variant round_constants add_words small_sigma);
@@ -34,6 +36,19 @@ sub next_words ( $size, @w ) {
     # The last two of four words depend on the first two.
     $sum = paddd( $sum, sigma_across( $w[-1], 1 ) );
     return paddd( $sum, sigma_across( $sum, 0 ) );
+}
+
+# The same with four words of SHA-512 in a vector, which takes a quarter fewer instructions. The
+# sigma of zero is zero, so a half needs no mask.
+sub next_four_words ( $size, @w ) {
+    my $zero = zero(32);
+    my $sum  = add_words(
+        $size, $w[0],
+        small_sigma( $size, 0, valignq( @w[ 1, 0 ], 1 ) ),
+        valignq( @w[ 3, 2 ], 1 )
+    );
+    $sum = paddq( $sum, small_sigma( $size, 1, valignq( $zero, $w[3], 2 ) ) );
+    return paddq( $sum, small_sigma( $size, 1, valignq( $sum, $zero, 2 ) ) );
 }
 
 # The rounds that take one lane's words from the vector of sums at $sums.
@@ -67,16 +82,19 @@ sub last_rounds ( $v, $first, $bytes ) {
 # list all their sums. A lone block reuses each place, so that there is little to wipe.
 sub schedule_among_rounds ( $v, $list, @w ) {
     my $size      = $v->[0]->bytes;
+    my $step      = 16 * $size / @w;    # the bytes that a vector has of one block
+    my $next      = $step == 16 ? \&next_words : \&next_four_words;
     my $constants = address_of( table( join q{}, round_constants($size) ) );
     my $offset    = scalar_constant(0);
     my $place     = sub ($i) {
         return width() == 16
-            ? $list->plus( 16 * ( $i % $size ) )
+            ? $list->plus( $step * ( $i % @w ) )
             : $list->indexed( $offset, 2 )->plus( 32 * $i );
     };
     my $list_sum = sub ( $words, $i ) {
-        my $constant = at( $constants, 16 * $i, $offset )->splat(16);
-        store( $place->($i), add_words( $size, $words, $constant ) );
+        my $constant = at( $constants, $step * $i, $offset );
+        store( $place->($i),
+            add_words( $size, $words, $step == 16 ? $constant->splat(16) : $constant ) );
     };
 
     $list_sum->( $w[$_], $_ ) for keys @w;
@@ -84,9 +102,12 @@ sub schedule_among_rounds ( $v, $list, @w ) {
         [ $v, \@w, \$offset ],
         sub {
             for my $i ( keys @w ) {
-                interleave( sub { rounds_from( $v, $place->($i) ) },
-                    sub { @w = ( @w[ 1 .. $#w ], next_words( $size, @w ) ) } );
-                $list_sum->( $w[-1], $size + $i );
+                interleave(
+                    sub { rounds_from( $v, $place->($i)->plus( 16 * $_ ) ) for 0 .. $step / 16 - 1 }
+                    ,
+                    sub { @w = ( @w[ 1 .. $#w ], $next->( $size, @w ) ) }
+                );
+                $list_sum->( $w[-1], @w + $i );
             }
             $offset += 16 * $size;
             return $offset != ( variant($size)->{rounds} - 16 ) * $size;
@@ -97,10 +118,11 @@ sub schedule_among_rounds ( $v, $list, @w ) {
 
 sub list_bytes ($size) { return 2 * $size * variant($size)->{rounds} }
 
-sub lone_block ( $v, @w ) {
-    my $list = scratch( 16 * @w );
+sub lone_block ( $v, @pieces ) {
+    my $list = scratch( 16 * @pieces );
+    my @w    = has('avx512') ? pairmap { insert_lane( widen( $a, 32 ), $b, 1 ) } @pieces : @pieces;
     schedule_among_rounds( $v, $list, @w );
-    return last_rounds( $v, $list, 16 * @w );
+    return last_rounds( $v, $list, 16 * @pieces );
 }
 
 sub first_of_pair ( $list, $v, @w ) {
@@ -136,10 +158,7 @@ my @TARGETS = (
         features  => [qw(avx512 bmi2)],
         primitive => 'sha512_digest',
         size      => 8,
-        shallow   => 1,
-
-        # Beside a busy sibling thread a short message goes by its count of instructions.
-        shares => { map { $_ => 'sha512-bmi2-avx512' } qw(compress_short finish) }
+        shallow   => 1
     },
 );
 
