@@ -147,17 +147,18 @@ void cfb_decrypt(struct stream *stream, uint8_t *out, const uint8_t *in, size_t 
     cfb_crypt(stream, DECRYPT, out, in, size, key);
 }
 
-/* Shifts from 1 to 8 bits of ciphertext into the feedback block. */
-static inline void feed_back(struct stream *stream, uint64_t ciphertext, unsigned bits)
+/* Writes the feedback block with from 1 to 8 bits of ciphertext shifted into it. */
+static inline void feed_back(const struct stream *stream, uint8_t *out, uint64_t ciphertext,
+                             unsigned bits)
 {
     const uint64_t first = load_be64(stream->iv);
     const uint64_t last = load_be64(stream->iv + stream->block_bytes - 8);
 
     if (stream->block_bytes == 16)
-        store128(stream->iv,
+        store128(out,
                  from_be64_pair(first << bits | last >> (64 - bits), last << bits | ciphertext));
     else
-        store_be64(stream->iv, last << bits | ciphertext);
+        store_be64(out, last << bits | ciphertext);
 }
 
 void cfb8_encrypt(struct stream *stream, uint8_t *out, const uint8_t *in, size_t size,
@@ -175,29 +176,34 @@ void cfb8_decrypt(struct stream *stream, uint8_t *out, const uint8_t *in, size_t
     }
     for (size_t i = 0; i < size; i++) {
         encrypt_block(key, stream->run.keystream, stream->iv);
-        feed_back(stream, in[i], 8);
+        feed_back(stream, stream->iv, in[i], 8);
         out[i] = in[i] ^ stream->run.keystream[0];
     }
     wipe_general_registers();
 }
 
-/* Runs the top `bits` bits of a byte, and returns them with zeros below. */
-static uint8_t cfb1_byte(struct stream *stream, struct cipher_key *key, enum direction direction,
-                         uint8_t input, size_t bits)
+/*
+ * Runs the top `bits` bits of a byte, and returns them with zeros below. Each bit's block is made
+ * from the byte's first, so that in decryption none waits for another.
+ */
+__attribute__((always_inline)) static inline uint8_t cfb1_byte(struct stream *stream,
+                                                               struct cipher_key *key,
+                                                               enum direction direction,
+                                                               uint8_t input, unsigned bits)
 {
+    uint8_t *block = stream->run.counter;
     unsigned output = 0;
 
-    for (size_t place = 8; place-- > 8 - bits;) {
-        copy_block(stream->run.counter, stream->iv, stream->block_bytes);
-        encrypt_feedback(stream, key, OP_OFB, stream->run.counter);
+    copy_block(block, stream->iv, stream->block_bytes);
+    for (unsigned done = 1; done <= bits; done++) {
+        const unsigned taken = (unsigned)input >> (8 - done);
 
-        const unsigned in_bit = (unsigned)input >> place & 1;
-        const unsigned out_bit = in_bit ^ (unsigned)stream->run.keystream[0] >> 7;
-
-        feed_back(stream, direction == ENCRYPT ? out_bit : in_bit, 1);
-        output |= out_bit << place;
+        encrypt_feedback(stream, key, OP_OFB, block);
+        output = output << 1 | ((taken & 1) ^ (unsigned)stream->run.keystream[0] >> 7);
+        feed_back(stream, done < bits ? block : stream->iv, direction == ENCRYPT ? output : taken,
+                  done);
     }
-    return (uint8_t)output;
+    return (uint8_t)(output << (8 - bits));
 }
 
 /* Not inlined, so that wipe_stack reaches the registers that kernels save. */
@@ -205,12 +211,12 @@ __attribute__((noinline)) static void cfb1_bits(struct stream *stream, uint8_t *
                                                 const uint8_t *in, size_t bytes, size_t bits,
                                                 struct cipher_key *key, enum direction direction)
 {
-    for (size_t i = 0; i < bytes; i++)
-        out[i] = cfb1_byte(stream, key, direction, in[i], 8);
-    if (bits > 0) {
-        const uint8_t top = cfb1_byte(stream, key, direction, in[bytes], bits);
+    for (size_t i = 0; i < bytes + (bits > 0); i++) {
+        const unsigned count = i < bytes ? 8 : (unsigned)bits;
+        const uint8_t top = direction == ENCRYPT ? cfb1_byte(stream, key, ENCRYPT, in[i], count)
+                                                 : cfb1_byte(stream, key, DECRYPT, in[i], count);
 
-        out[bytes] = (uint8_t)(top | (out[bytes] & 0xff >> bits));
+        out[i] = i < bytes ? top : (uint8_t)(top | (out[i] & 0xff >> bits));
     }
 }
 
