@@ -36,7 +36,7 @@ sub ctr ( $call, $pass ) {
     return store( $kept, $pass->last_blocks( $stream[-1] ) );
 }
 
-sub cfb_decrypt ( $call, $pass ) {
+sub cfb_decrypt_pass ( $call, $pass ) {
     my $feedback = broadcast( at( $call->{state} ), 16 );
     my @input    = inputs($pass);
     my @text     = ( $feedback, $pass->blend( 0, $input[0], $feedback ), @input[ 1 .. $#input ] );
@@ -50,6 +50,29 @@ sub cfb_decrypt ( $call, $pass ) {
         [],
         sub { $keep->( $text[-1] ) },
         sub { $keep->( $pass->blend( $#input, $input[-1], $stream[-1] ) ) }
+    );
+}
+
+# The start of one block. The next block must wait for these rounds, so they are spared the shuffles.
+sub cfb_decrypt_head ($call) {
+
+    # In halves, since a call for eight bytes has stored only one, and a load across that would stall.
+    my $feedback = punpcklqdq( map { load( at( $call->{state}, $_ ), 8 ) } 0, 8 );
+    my $mask     = to_mask( low_bits( $call->{size} ) );
+    my $input    = load_masked( at( $call->{in} ), $mask );
+    my ($stream) = crypt_vectors( 'encrypt', $call->{keys}, $feedback );
+    store( at( $call->{state} ), vpblendmb( $stream, $input, { mask => $mask } ) );
+    return store_masked( at( $call->{out} ), $input ^ $stream, $mask );
+}
+
+sub cfb_decrypt ($call) {
+    return apart(
+        ( $call->{offset} | $call->{size} >> 4 ) != 0,
+        [],
+        sub { in_one_pass( \&cfb_decrypt_pass )->($call) },
+        sub {
+            at_width( 16, sub { cfb_decrypt_head($call) } );
+        }
     );
 }
 
@@ -100,6 +123,6 @@ sub fragment_function ( $operation, $width, $body ) {
 }
 
 fragment_function( ctr         => 64, in_one_pass( \&ctr ) );
-fragment_function( cfb_decrypt => 64, in_one_pass( \&cfb_decrypt ) );
+fragment_function( cfb_decrypt => 64, \&cfb_decrypt );
 fragment_function( cfb_encrypt => 16, \&cfb_encrypt );
 write_kernels();
