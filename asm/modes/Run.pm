@@ -32,6 +32,8 @@ sub _if_any_left ( $self, $body ) {
 # One pass of so many steps, of which a masked pass may lack part of the last.
 sub _pass_of_steps ( $self, $steps ) {
     my $vectors = $steps * $self->{exact};
+    return at_width( 32, sub { $self->_pass( $vectors / 2 ) } )
+        if $self->{in_pairs} && $vectors > 2 && $vectors % 2 == 0;
     return $self->_pass($vectors) if !$self->{masked};
     return $self->_pass( $vectors, masked => 1, whole => $vectors - $self->{exact} );
 }
@@ -47,13 +49,14 @@ sub _exact_pass ( $self, $least, $most ) {
     );
 }
 
-# A masked store cannot be forwarded to a load, so the `narrow` runs take a vector for each block.
+# A masked store cannot be forwarded to a load, so the `narrow` runs take a vector for each block,
+# or for each pair where none is left over.
 sub _exact_rest ($self) {
     my $most   = $self->{vectors} / $self->{exact} - ( $self->{masked} ? 0 : 1 );
     my $narrow = $self->{narrow} or return $self->_exact_pass( 1, $most );
     my $least  = 1 + int( $narrow / $self->_blocks_in( $self->{exact} ) );
     my $single = sub {
-        local $self->@{qw(masked exact)} = ( 0, 1 );
+        local $self->@{qw(masked exact in_pairs)} = ( 0, 1, 1 );
         at_width( 16, sub { $self->_exact_pass( 1, $narrow ) } );
     };
     return $self->_if_at_least( $narrow + 1, sub { $self->_exact_pass( $least, $most ) }, $single );

@@ -149,8 +149,8 @@ sub _tail_of (%cipher) {
 #   exact             Instead of `tail`: the rest goes in one pass, of a multiple of this many
 #                     vectors. With `masked`, that many are under masks; without, it must be 1 and a
 #                     vector one block.
-#   narrow            With `exact` and `masked`: a rest of at most this many blocks takes a vector
-#                     for each.
+#   narrow            With `exact` and `masked`: a rest of at most this many blocks goes without
+#                     masks, in narrow vectors.
 #   around_batches    Optional, with a way to end a run: `sub ($keys, $loop)` runs the loop over
 #                     whole batches, and may keep more in registers meanwhile.
 #   tweaks_in_place   XTS keeps one list of tweaks, not two: a smaller frame, for less overlap with
