@@ -20,7 +20,7 @@ void blocks_crypt(struct block_buffer *buffer, struct cipher_key *key, const str
     buffer->turn ^= 1;
     buffer->size = (uint32_t)kept;
     if (kept > 0)
-        copy_short(buffer->blocks[buffer->turn], in + size - kept, kept);
+        copy_to_hold(buffer->blocks[buffer->turn], in + size - kept, kept);
     wipe_general_registers();
     in += completing;
     if (middle > 0 && overtakes_input(out + lead, in, middle + lead)) {

@@ -28,13 +28,22 @@ static inline size_t blocks_released(const struct block_buffer *buffer, size_t b
     return (hold_last && total > 0 ? total - 1 : total) & ~(block_bytes - 1);
 }
 
+/* Decryption holds whole blocks, which go in one store, for the kernel's one load. */
+static inline void copy_to_hold(uint8_t *place, const uint8_t *in, size_t size)
+{
+    if (size == MAX_BLOCK_BYTES)
+        copy_without_trace(place, in);
+    else
+        copy_short(place, in, size);
+}
+
 /* Takes at least one byte, where that releases none. */
 static inline void blocks_hold(struct block_buffer *buffer, const uint8_t *in, size_t size)
 {
     uint8_t *end = waiting_block(buffer) + buffer->size;
 
     buffer->size += (uint32_t)size;
-    copy_short(end, in, size);
+    copy_to_hold(end, in, size);
     wipe_general_registers();
 }
 
