@@ -102,11 +102,9 @@ sub schedule_among_rounds ( $v, $list, @w ) {
         [ $v, \@w, \$offset ],
         sub {
             for my $i ( keys @w ) {
-                interleave(
-                    sub { rounds_from( $v, $place->($i)->plus( 16 * $_ ) ) for 0 .. $step / 16 - 1 }
-                    ,
-                    sub { @w = ( @w[ 1 .. $#w ], $next->( $size, @w ) ) }
-                );
+                my @sums = map { $place->($i)->plus( 16 * $_ ) } 0 .. $step / 16 - 1;
+                interleave( sub { rounds_from( $v, $_ ) for @sums },
+                    sub { @w = ( @w[ 1 .. $#w ], $next->( $size, @w ) ) } );
                 $list_sum->( $w[-1], @w + $i );
             }
             $offset += 16 * $size;
