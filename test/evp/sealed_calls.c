@@ -74,7 +74,18 @@ static const struct {
     {CCM, "E K L20 a5 u20 i f g12"},
     {SIV, "E K u0 f+ g16+ D K t16 u0 a5 f"},
 
+    /* Text that was refused leaves no tag, and no final that vouches for the message. */
+    {SIV | GCM_SIV, "E K u20 u20 f- g16- K u20 f g16 D K t16 u20 u20 f- K t16 u20 f+"},
+    {SIV | GCM_SIV, "E K u20 u0 f+ g16+ D K t16 u20 f D K t16 u20 u0 f+"},
+    {GCM_SIV, "E K u20 u20 f g16 E K o20 o20 f g16"},
+    {CCM, "E K u20 u20 f g12 i u20+ g12+ E K L0 u20 g12- f+ g12-"},
+    {CCM, "E K u20 u0- f+ g12+ D K t12 u20 D K t12 u20+"},
+
     /* The order of AAD, lengths and text. */
+    {CHACHA | OCB, "E K a5 o0+ a7+ u20+ f+ g16+ D K t16 a5 a7 u20 f D K t16 a5 a7 u20 f+"},
+    {CCM, "E K L20 u20 a5- E K L20 i a5- E K L20 k a5-"},
+    {SIV, "E K g16- u20 k g16-"},
+    {OCB, "E K L20-"},
     {CHACHA, "E K a5 u20 a5-"},
     {OCB, "E K u5 a20 u20 a3 u16 a30 f g16"},
     {OCB, "E K o32+ o5+ o16-"},

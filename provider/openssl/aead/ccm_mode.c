@@ -112,6 +112,16 @@ static bool announce(struct aead_context *context, size_t text_bytes)
     return start(context, text_bytes);
 }
 
+/* Encryption's final always succeeds, as in OpenSSL, so only the tag can tell of lost text. */
+static bool refuse_text(struct aead_context *context, size_t size)
+{
+    if (context->direction == ENCRYPT && size > 0) {
+        context->one_call.text = TEXT_REFUSED;
+        context->has_tag = false;
+    }
+    return false;
+}
+
 /* With neither buffer, the size is that of the text to come. */
 static inline bool step(struct aead_context *context, uint8_t *out, size_t *out_size,
                         const uint8_t *in, size_t size)
@@ -125,10 +135,10 @@ static inline bool step(struct aead_context *context, uint8_t *out, size_t *out_
     if (!has_iv(context))
         return false;
     if (out != NULL)
-        return take_text(context, out, in, size);
+        return take_text(context, out, in, size) || refuse_text(context, size);
     if (size == 0)
         return true;
-    if (context->iv_state != IV_IN_USE)
+    if (context->iv_state != IV_IN_USE || context->one_call.text != TEXT_AWAITED)
         return false;
     aead_context_note_aad(context);
     return aead_context_take(context, NULL, in, size);

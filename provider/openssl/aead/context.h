@@ -25,6 +25,7 @@ enum text_state {
     TEXT_AWAITED,
     TEXT_DONE,
     TEXT_FORGED,
+    TEXT_REFUSED, /* a program that checks only the end must not take the message for whole */
 };
 
 /* In such a mode, if it hashes AAD under the nonce. */

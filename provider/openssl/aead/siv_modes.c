@@ -34,11 +34,18 @@ static void gcm_siv_note_init(struct aead_context *context, unsigned news)
     await_text(context);
 }
 
+static bool admit_text(struct aead_context *context, size_t size)
+{
+    if (!context->one_call.has_had_turn || context->one_call.repeats)
+        return true;
+    if (size > 0)
+        context->one_call.text = TEXT_REFUSED;
+    return false;
+}
+
 /* Fails on a forgery too. */
 static bool take_text(struct aead_context *context, uint8_t *out, const uint8_t *in, size_t size)
 {
-    if (context->one_call.has_had_turn && !context->one_call.repeats)
-        return false;
     context->one_call.has_had_turn = true;
     context->one_call.text = TEXT_AWAITED;
     if (!aead_context_take_whole(context, out, in, size))
@@ -64,8 +71,9 @@ static int siv_update(void *cctx, unsigned char *out, size_t *outl, size_t outsi
         return aead_context_ended_well(context);
     if (out == NULL && !context->one_call.has_had_turn)
         context->one_call.text = TEXT_AWAITED;
-    return context->has_key && (out == NULL ? aead_context_take(context, NULL, in, inl)
-                                            : take_text(context, out, in, inl));
+    return context->has_key &&
+           (out == NULL ? aead_context_take(context, NULL, in, inl)
+                        : admit_text(context, inl) && take_text(context, out, in, inl));
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is OpenSSL's */
@@ -107,7 +115,7 @@ static int gcm_siv_step(void *cctx, unsigned char *out, size_t *outl, size_t out
         aead_context_note_aad(context);
     if (out == NULL)
         return aead_context_take(context, NULL, in, inl);
-    return (!had_turn || context->one_call.repeats) &&
+    return admit_text(context, inl) &&
            (take_text(context, out, in, inl) || context->one_call.text == TEXT_FORGED);
 }
 
