@@ -174,6 +174,25 @@ static enum verdict rekey_in_message(void)
     return verdict == GARBAGE && memcmp(side.last.bytes, sealed, half) == 0 ? RIGHT : verdict;
 }
 
+static enum verdict split_aad_by_empty_text(void)
+{
+    struct envelope whole = envelope;
+    uint8_t text[TEXT_BYTES];
+    const size_t half = MAX_BLOCK_BYTES / 2;
+
+    whole.aad_bytes = 2 * half;
+    random_fill(whole.aad, whole.aad_bytes);
+    oracle_encrypt(offer, &whole, text, plain, TEXT_BYTES);
+    start(1);
+    step((struct call){CALL_AAD, .data = whole.aad, .size = half});
+    side_call(&side, (struct call){CALL_ONE_SHOT, .data = plain});
+    step((struct call){CALL_AAD, .data = whole.aad + half, .size = half});
+    step((struct call){CALL_UPDATE, .data = plain, .size = TEXT_BYTES});
+    step((struct call){.kind = CALL_FINAL});
+    return should_give(control_call(EVP_CTRL_AEAD_GET_TAG, FULL_TAG_BYTES, plain), whole.tag,
+                       FULL_TAG_BYTES);
+}
+
 static enum verdict read_tag_of_record(void)
 {
     static const uint8_t header[FULL_TAG_BYTES] = {[12] = TEXT_BYTES - FULL_TAG_BYTES};
@@ -371,6 +390,7 @@ static struct hazard {
     {"decrypting part of a block", decrypt_part_of_block, IN(AS_CBC), .ours = RIGHT},
     {"going on after bad padding", go_on_after_bad_padding, IN_BLOCKS, .ours = REFUSED},
     {"a new key in a message", rekey_in_message, IN(AS_GCM), .ours = REFUSED},
+    {"empty text within the AAD", split_aad_by_empty_text, IN(AS_GCM), .ours = RIGHT},
     {"a record's tag", read_tag_of_record, IN(AS_GCM), .ours = REFUSED},
     {"counting past a short IV", count_past_short_iv, IN(AS_GCM), .ours = REFUSED},
     {"a nonce longer than the IV", give_long_nonce, IN(AS_GCM), .ours = REFUSED},
