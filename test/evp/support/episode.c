@@ -23,7 +23,8 @@ struct episode {
     bool has_iv;
     bool mid_message;
     bool is_forged; /* GCM has refused a tag for this message */
-    bool had_empty_text;
+    size_t aad_bytes;
+    bool aad_is_padded; /* by OpenSSL's GCM, for an empty text, though more may follow */
 };
 
 static uint8_t pool[POOL_BYTES];
@@ -189,7 +190,7 @@ static bool is_listed_difference(const struct episode *episode, const struct cal
         return false;
     if (call->kind == CALL_INIT && episode->mid_message && call->iv == NULL)
         return call->key != NULL;
-    if (call->kind == CALL_AAD && episode->had_empty_text)
+    if (call->kind == CALL_AAD && episode->aad_is_padded)
         return true;
     /* OpenSSL's later tags are garbage, which a short one can match by chance. */
     if (call->kind == CALL_FINAL && episode->is_forged)
@@ -212,13 +213,18 @@ static bool follow(struct episode *episode, const struct call *call)
         episode->has_iv |= call->iv != NULL;
         episode->mid_message &= call->iv == NULL;
         episode->is_forged &= call->iv == NULL;
-        episode->had_empty_text &= call->iv == NULL;
+        episode->aad_is_padded &= call->iv == NULL;
+        if (call->iv != NULL)
+            episode->aad_bytes = 0;
         if (call->key != NULL)
             episode->key_is_for = episode->encrypting;
         return outcome->succeeded;
     }
     episode->mid_message |= takes_text(call);
-    episode->had_empty_text |= call->kind == CALL_ONE_SHOT && call->size == 0;
+    if (call->kind == CALL_AAD && outcome->succeeded)
+        episode->aad_bytes += call->size;
+    if (call->kind == CALL_ONE_SHOT && call->size == 0)
+        episode->aad_is_padded = episode->aad_bytes % MAX_BLOCK_BYTES != 0;
     if (call->kind == CALL_FINAL && outcome->succeeded) {
         episode->mid_message = false;
         episode->waiting = 0;
